@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_anim.baking.flattening import Flattener, SkeletonSheet
+from ecs_anim.baking.flattening import Flattener, bounds_of
 from ecs_anim.baking.painter import Picture, paint
+from ecs_anim.baking.previews import Posed, SkeletonFrame, SkeletonSheet, canvas_round, kept, typical_scale
 from ecs_anim.baking.triangles import Triangles
 from ecs_anim.core.checks import finite, positive, whole
 from ecs_anim.core.columns import Floats
@@ -32,7 +33,7 @@ from ecs_anim.loaders.common.faults import error_context
 from ecs_anim.loaders.common.packing import to_regions
 
 _FORWARDS = {"+z": 0, "+x": 90, "-z": 180, "-x": 270}
-_DEFAULT_SIZE = 64
+_DEFAULT_SIZE, _DEFAULT_FPS = 64, 12
 _SAMPLES = 3  # to a side of a pixel
 _VERTICES_AT_ONCE = 2**18
 
@@ -50,7 +51,7 @@ def bake(
     *,
     size: int | Pair | None = None,
     directions: int | Facing | Mapping[str, Any] = 8,
-    fps: float = 12,
+    fps: float = _DEFAULT_FPS,
     clips: Mapping[str, Clip | str] | Iterable[str] | None = None,
     scale: float | None = None,
     elevation: float = 30,
@@ -71,8 +72,7 @@ def bake(
         raise AnimationError("give bake size or scale, not both")
     if scale is not None:
         positive(scale, "scale")
-    if not 0 < finite(fps, "fps") <= MAX_BAKED_FPS:
-        raise AnimationError(f"fps must be above 0 and at most {MAX_BAKED_FPS}, not {fps!r}")
+    _check_fps(fps)
     if abs(finite(elevation, "elevation")) > 90:
         raise AnimationError(f"elevation must be from -90 to 90 degrees, not {elevation!r}")
     if isinstance(model, Skeleton):
@@ -89,7 +89,7 @@ def bake(
         poses = list(dict.fromkeys(pose for each in sampled_clips.values() for pose in each.poses))
         if isinstance(model, Skeleton):
             flat = Flattener(model.rig, _skins(skin), poses)
-            (low, high), pictures = flat.bounds(), flat.pictures
+            (low, high), pictures = bounds_of(flat.meshes()), flat.pictures
         else:
             mesh = Triangles(model, textures)
             drawn = np.unique(mesh.corners)
@@ -108,9 +108,34 @@ def bake(
     ]
     frames = Frames((region for _, region in named), (name for name, _ in named))
     baked = Clips({name: each.sprite_clip(runs[name], facing) for name, each in sampled_clips.items()})
-    if isinstance(model, Skeleton):
-        return SkeletonSheet(frames, baked, dict(zip(regions, flat.bones() * frame.scale, strict=True)))
     return Sheet(frames, baked)
+
+
+def preview(
+    skeleton: Skeleton,
+    *,
+    size: Pair | None = None,
+    fps: float = _DEFAULT_FPS,
+    antialias: bool = True,
+    skin: Iterable[str] | None = None,
+) -> SkeletonSheet:
+    """As `bake`, but a frame is painted only when it first shows, and each clip has a canvas of its own."""
+    _check_fps(fps)
+    with error_context(f"baking {skeleton.rig.name}"):
+        sampled_clips = _sampled_clips(_chosen(skeleton, None), fps, 1)
+        poses = list(dict.fromkeys(pose for each in sampled_clips.values() for pose in each.poses))
+        flat = Flattener(skeleton.rig, _skins(skin), poses)
+        low, high = bounds_of(meshes := kept(flat.meshes()))
+        posed = dict(zip(poses, map(partial(Posed, skeleton.rig), meshes, flat.bones()), strict=True))
+        scale = _fitted(low, high, _canvas(size)).scale if size else typical_scale(meshes, max(high - low))
+        runs = {}
+        for name, each in sampled_clips.items():
+            canvas = canvas_round((posed[pose].meshes for pose in each.poses), scale)
+            runs[name] = [SkeletonFrame(posed[pose], scale, canvas, antialias) for pose in each.poses]
+        frames = Frames(frame for run in runs.values() for frame in run)
+        check_sheet_pixels(sum(frame.rect[2] * frame.rect[3] for frame in frames))
+    clips = {name: each.sprite_clip([runs[name]], None) for name, each in sampled_clips.items()}
+    return SkeletonSheet(frames, Clips(clips))
 
 
 class _ClipSamples:
@@ -164,6 +189,11 @@ class _ClipSamples:
         times = track.seconds(self._clip.timeline.starts).tolist()
         keys = [(time, key.value, key.ease) for time, key in zip(times, track.keys, strict=True)]
         return Track(keys, directed=track.directed)
+
+
+def _check_fps(fps: float) -> None:
+    if not 0 < finite(fps, "fps") <= MAX_BAKED_FPS:
+        raise AnimationError(f"fps must be above 0 and at most {MAX_BAKED_FPS}, not {fps!r}")
 
 
 def _canvas(size: Any) -> Pair:

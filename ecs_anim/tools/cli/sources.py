@@ -138,6 +138,17 @@ def open_sheet_or_map(path: Path, options: SourceOptions) -> Sheet | Tilemap:
     return tilemap
 
 
+def open_to_view(path: Path, options: SourceOptions) -> Sheet | Tilemap:
+    """As `open_sheet_or_map`, but a skeleton's frames are painted as they are shown."""
+    if _is_catalogue(path, options) or not is_skeleton(path):
+        return open_sheet_or_map(path, options)
+    from ecs_anim.baking.baker import preview  # here, so that other files do not wait for it
+
+    skeleton = open_skeleton(path, options)
+    with error_context(path):
+        return preview(skeleton, **options.given("size", "fps", "antialias", "skin"))
+
+
 def open_sheet(path: Path, options: SourceOptions) -> Sheet:
     """Load a sheet, cut a grid or bake a model or skeleton. A bad file or an unsuited option raises `AssetError`."""
     if _is_catalogue(path, options):
@@ -148,11 +159,7 @@ def open_sheet(path: Path, options: SourceOptions) -> Sheet:
         with error_context(path):
             return ecs_anim.bake(model, **options.given("fps", *_BAKE_OPTIONS))
     if is_skeleton(path):
-        skeleton = open_skeleton(path, options)
-        with error_context(path):
-            return ecs_anim.bake(
-                skeleton, size=options.size or _SKELETON_SIZE, **options.given("fps", "antialias", "skin")
-            )
+        return baked_skeleton(path, open_skeleton(path, options), options)
     _refuse(path, options.given(*_SKELETON_OPTIONS), "is only for a skeleton")
     _refuse(path, options.given(*_BAKE_OPTIONS), "is only for a model")
     if options.cell:
@@ -207,6 +214,12 @@ def open_skeleton(path: Path, options: SourceOptions) -> "ecs_anim.Skeleton":
     unsuited = options.given("asset", "directions", "elevation", "forward", *_GRID_OPTIONS, *_SHEET_OPTIONS)
     _refuse(path, unsuited, "is not for a skeleton")
     return ecs_anim.load_skeleton(path, ignore=options.without or (), **options.given(*_LOAD_SKELETON_OPTIONS))
+
+
+def baked_skeleton(path: Path, skeleton: "ecs_anim.Skeleton", options: SourceOptions, clip: str | None = None) -> Sheet:
+    with error_context(path):
+        size = options.size or _SKELETON_SIZE
+        return ecs_anim.bake(skeleton, size=size, clips=clip, **options.given("fps", "antialias", "skin"))
 
 
 def _refuse(path: Path, options: dict[str, Any], why: str) -> None:

@@ -13,7 +13,7 @@ import pygame
 
 from ecs_anim.data.sheet import Sheet
 from ecs_anim.tilemap import Tilemap
-from ecs_anim.tools.cli.sources import PATH, SourceOptions, open_sheet, open_sheet_or_map, source_options
+from ecs_anim.tools.cli.sources import PATH, SourceOptions, open_sheet, open_to_view, source_options
 
 _UNSEEN_DRIVERS = "dummy", "offscreen", "evdev"  # they open a window that nobody can see
 
@@ -40,7 +40,7 @@ def command(file: Path, graph: Path | None, wear: tuple[tuple[str, str], ...], o
     def read_dropped(path: Path) -> Sheet | Tilemap:
         """Layers and an image belong to FILE alone."""
         is_file = path.resolve() == file.resolve()
-        return open_sheet_or_map(
+        return open_to_view(
             path, options if is_file else replace(options, asset=None, layers=None, image=None).suited_to(path)
         )
 
@@ -52,9 +52,7 @@ def command(file: Path, graph: Path | None, wear: tuple[tuple[str, str], ...], o
 
     width, height = pygame.display.get_desktop_sizes()[0]
     size = min(1280, width * 19 // 20), min(800, height * 9 // 10)
-    files = Files(
-        partial(open_sheet_or_map, options=options), file, graph, {layer: source_of(word) for layer, word in wear}
-    )
+    files = Files(partial(open_to_view, options=options), file, graph, {layer: source_of(word) for layer, word in wear})
     with closing(files), closing(Viewer(files, read_dropped, size)) as viewer:
         viewer.run()
 

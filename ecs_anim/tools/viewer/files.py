@@ -18,7 +18,7 @@ from ecs_anim import (
     Tilemap,
 )
 from ecs_anim.assets.registry import type_by_content
-from ecs_anim.baking.flattening import SkeletonSheet
+from ecs_anim.baking.previews import SkeletonSheet
 from ecs_anim.data.sheet import Frames
 from ecs_anim.loaders import MODEL_SUFFIXES
 from ecs_anim.loaders.graph_file import load_graph_and_overlays

@@ -7,6 +7,7 @@ from pygame import Event, Rect, Surface, Vector2
 from pygame_gui import UIManager
 from pygame_gui.elements import UIButton, UIVerticalScrollBar
 
+from ecs_anim.baking.previews import SkeletonFrame
 from ecs_anim.data.region import Region
 from ecs_anim.tools.viewer import text, theme
 from ecs_anim.tools.viewer.player import Player
@@ -142,4 +143,6 @@ def thumbnail(region: Region | None, room: tuple[int, int], mirrored: bool = Fal
     scale = min(room[0] / region.size[0], room[1] / region.size[1])
     if scale >= 1:
         return pygame.transform.scale_by(region.surface(mirrored), int(scale))
+    if isinstance(region, SkeletonFrame):
+        return pygame.transform.flip(region.thumbnail(scale), mirrored, False)
     return pygame.transform.smoothscale(region.surface(mirrored), [max(round(side * scale), 1) for side in region.size])

@@ -1,6 +1,5 @@
 """The sprite itself, with its onion skin, pivot, slices and bones."""
 
-from collections.abc import Mapping
 from functools import lru_cache
 
 import pygame
@@ -8,9 +7,8 @@ from pygame import FRect, Rect, Surface, Vector2
 from pygame_gui import UIManager
 
 from ecs_anim import Clip, Clips, Layers, Sheet, SpriteAnimator
-from ecs_anim.baking.flattening import SkeletonSheet
+from ecs_anim.baking.previews import SkeletonFrame, SkeletonSheet
 from ecs_anim.components.sprite_animator import shapes_showing
-from ecs_anim.core.columns import Points
 from ecs_anim.data.region import Page, Region
 from ecs_anim.render.pixel_grid import span_of, to_pixel
 from ecs_anim.tools.viewer import theme
@@ -25,18 +23,16 @@ class Stage(ZoomingPanel):
     def __init__(self, gui: UIManager, player: Player) -> None:
         super().__init__(gui, player)
         self.shows = {"onion": False, "pivot": True, "slices": True}
-        self._bones: Mapping[Region, Points] = {}
 
     def show_bones_of(self, sheet: Sheet) -> None:
         """Only a skeleton has the switch for them."""
-        self._bones = sheet.bones if isinstance(sheet, SkeletonSheet) else {}
-        if self._bones:
+        if isinstance(sheet, SkeletonSheet):
             self.shows.setdefault("bones", True)
         else:
             self.shows.pop("bones", None)
 
     def toggle_bones(self) -> None:
-        if self._bones:
+        if "bones" in self.shows:
             self.toggle("bones")
 
     def place(self, rect: Rect) -> None:
@@ -84,8 +80,8 @@ class Stage(ZoomingPanel):
         if self.shows["onion"]:
             self._draw_ghosts(canvas)
         self._draw_sprite(canvas, player.anim, player.flipped, layers=player.layers)
-        if self.shows.get("bones") and region and region in self._bones:
-            for root, tip in self._bones[region].tolist():
+        if self.shows.get("bones") and isinstance(region, SkeletonFrame):
+            for root, tip in region.bones.tolist():
                 _draw_bone(canvas, placed(root), placed(tip))
         if self.shows["slices"]:
             boxes, points = shapes_showing(player.anim, player.layers)

@@ -6,6 +6,9 @@ from PIL import Image
 
 from tests.loaders.dragonbones.files import armature, rich, write
 from tests.loaders.spine.files import written
+from tests.render.pixels import RED, solid
+from tests.render.test_skeletons import card, puppet
+from tests.sampling.skeletons.limbs import moving
 from tests.tools.cli.running import write_graph
 
 
@@ -38,3 +41,11 @@ def test_options_reach_the_loader_and_suit_only_skeletons(cli):
     assert "a skeleton with 1 clip" in cli.ok("info", path, "--without", "physics")
     assert "--directions is not for a skeleton" in cli.refused("info", path, "--directions", 4)
     assert "--skin is only for a skeleton" in cli.refused("info", "page.png", "--skin", "red")
+
+
+def test_one_clip_is_baked_alone_and_fills_the_picture(cli, monkeypatch):
+    made = puppet(card(solid(RED)), animations=[moving("stand", 1, "x", {0: 0}), moving("fly", 1, "x", {0: 0, 1: 99})])
+    monkeypatch.setattr("ecs_anim.load_skeleton", lambda *_, **__: made)
+    assert "the first of 2" in cli.ok("render", write(Path()), "--size", "41x41", "-o", "out.gif")
+    with Image.open("out.gif") as picture:
+        assert picture.convert("RGBA").crop((1, 1, 40, 40)).getcolors() == [(39 * 39, (*RED, 255))]

@@ -6,12 +6,12 @@ from pathlib import Path
 import pygame
 import pytest
 
-from ecs_anim.tools.cli.sources import SourceOptions, open_sheet_or_map
+from ecs_anim.tools.cli.sources import SourceOptions, open_to_view
 from ecs_anim.tools.viewer.app import Viewer
 from ecs_anim.tools.viewer.files import Files
 
 ART = Path(__file__).parents[3] / "demo" / "art"
-READ = partial(open_sheet_or_map, options=SourceOptions())
+READ = partial(open_to_view, options=SourceOptions())
 MOVES = {
     "params": {"vx": 0.0, "grounded": True},
     "triggers": ["attack"],

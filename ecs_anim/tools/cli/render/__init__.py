@@ -8,13 +8,22 @@ import pygame
 from ecs_anim.core.checks import finite
 from ecs_anim.core.errors import AssetError, no_such
 from ecs_anim.data.facing import Facing
+from ecs_anim.data.skeletons.skeleton import Skeleton
 from ecs_anim.loaders.common.faults import error_context
 from ecs_anim.tilemap import Tilemap
 from ecs_anim.tools.cli.outputs import Outputs
 from ecs_anim.tools.cli.render.animation import CONTAINERS, RenderOptions, write_animation
 from ecs_anim.tools.cli.render.contact_sheet import contact_sheet
 from ecs_anim.tools.cli.render.maps import write_map
-from ecs_anim.tools.cli.sources import PATH, SourceOptions, open_sheet_or_map, source_options
+from ecs_anim.tools.cli.sources import (
+    PATH,
+    SourceOptions,
+    baked_skeleton,
+    is_skeleton,
+    open_sheet_or_map,
+    open_skeleton,
+    source_options,
+)
 from ecs_anim.tools.wording import counted, milliseconds, one_line
 
 
@@ -70,7 +79,7 @@ def command(
         )
     outputs = Outputs(output)
     with outputs.reading(file):
-        found = open_sheet_or_map(file, options)
+        found = open_skeleton(file, options) if is_skeleton(file) else open_sheet_or_map(file, options)
     if isinstance(found, Tilemap):
         if for_clips:
             raise click.UsageError("a map takes no --clip, --contact-sheet, --direction or --loop")
@@ -79,19 +88,21 @@ def command(
             made = write_map(stream, found, container, RenderOptions(scale, background))
         click.echo(one_line(f"{output}: {made}"))
         return
-    clips = found.clips
     with error_context(file):
-        if name is not None and name not in clips:
-            raise AssetError(no_such("clip", name, clips))
-        chosen = dict(clips) if name is None else {name: clips[name]}
-        name, clip = next(iter(chosen.items()))
+        if name is not None and name not in found.clips:
+            raise AssetError(no_such("clip", name, found.clips))
+    names = [*found.clips] if name is None else [name]
+    if isinstance(found, Skeleton):  # only what will show is baked
+        found = baked_skeleton(file, found, options, name if as_sheet else next(iter(names), None))
+    name, clip = names[0], found.clips[names[0]]
+    with error_context(file):
         if turns is not None and clip.facing is None:
             raise AssetError(f'clip "{name}" has no directions; --facing makes them')
     with outputs.writing() as [draft], draft.open("wb") as stream:
         if as_sheet:
-            contact_sheet(chosen, scale, background).save(stream, "PNG")
+            contact_sheet({each: found.clips[each] for each in names}, scale, background).save(stream, "PNG")
         else:
             write_animation(stream, clip, CONTAINERS[suffix], RenderOptions(scale, background, turns, loop))
-    others = f" (the first of {len(chosen):,}; --clip picks another)" if len(chosen) > 1 else ""
+    others = f" (the first of {len(names):,}; --clip picks another)" if len(names) > 1 else ""
     made = f'clip "{name}", {milliseconds(clip.duration)} ms{others}'
-    click.echo(one_line(f"{output}: {'a contact sheet of ' + counted(len(chosen), 'clip') if as_sheet else made}"))
+    click.echo(one_line(f"{output}: {'a contact sheet of ' + counted(len(names), 'clip') if as_sheet else made}"))

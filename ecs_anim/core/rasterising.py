@@ -8,7 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import pygame
 
-from ecs_anim.core.columns import Bools, Floats, Ints, Points, spread
+from ecs_anim.core.columns import Bools, Floats, Ints, Points, as_intp, spread
+
+_STARTS, _ENDS = np.array([[0, 1, 0], [1, 2, 2]])  # of the upper, lower and long edges, with the corners from the top
 
 
 class Spans(NamedTuple):
@@ -22,23 +24,46 @@ class Spans(NamedTuple):
 
 def covered(low: Floats, high: Floats, within: range) -> tuple[Ints, Ints]:
     """The first pixel whose middle is in each interval, and the one after the last."""
-    first, stop = np.ceil(np.array((low, high)) - 0.5).clip(within.start, within.stop).astype(np.int64)
+    ends = np.array((low, high))
+    ends -= 0.5
+    np.minimum(np.maximum(ends, within.start, out=ends), within.stop, out=ends)  # `clip` is slower
+    first, stop = np.ceil(ends, ends).astype(np.int64)
     return first, stop
 
 
 def spans(x: Floats, y: Floats, columns: range, rows: range) -> Spans:
     """The corners are (3, triangles)."""
-    order = y.argsort(axis=0)  # so both triangles work out a shared edge from the same end
-    x, y = np.take_along_axis(x, order, 0), np.take_along_axis(y, order, 0)
-    which, lines = spread(*covered(y[0], y[2], rows))
-    starts, ends = [0, 1, 0], [1, 2, 2]  # the upper, lower and long edges
-    heights = y[ends] - y[starts]
-    slopes = (x[ends] - x[starts]) / np.where(heights > 1e-12, heights, 1)
+    triangles = np.arange(x.shape[1])
+    order = y.argsort(axis=0) * len(triangles) + triangles  # so both triangles work out a shared edge from the same end
+    x, y = x.take(order), y.take(order)
+    top, bottom = covered(y[0], y[2], rows)
+    counts = as_intp(bottom - top)
+    which = triangles.repeat(counts)
+    lines = np.arange(len(which)) + (bottom - counts.cumsum()).take(which)
+    heights = y.take(_ENDS, 0) - y.take(_STARTS, 0)
+    slopes = (x.take(_ENDS, 0) - x.take(_STARTS, 0)) / np.where(heights > 1e-12, heights, 1)
     middles = lines + 0.5
-    edges = which + x.shape[1] * (middles >= y[1].take(which))
+    edges = which + len(triangles) * (middles >= y[1].take(which))
     short = x.take(edges) + slopes.take(edges) * (middles - y.take(edges))
     long = x[0].take(which) + slopes[2].take(which) * (middles - y[0].take(which))
     return Spans(which, lines, *covered(np.minimum(short, long), np.maximum(short, long), columns))
+
+
+def overlapping(starts: Ints, ends: Ints) -> Ints:
+    """Which of some intervals, none of them empty, share anything with another."""
+    later_starts, earlier_ends = np.sort(starts.astype(np.int32))[1:], np.sort(ends.astype(np.int32))[:-1]
+    if not (shared := (later_starts < earlier_ends).nonzero()[0]).size:
+        return shared
+    next_shared = np.append(later_starts.take(shared), ends.max())
+    return (next_shared.take(earlier_ends.take(shared).searchsorted(starts, "right")) < ends).nonzero()[0]
+
+
+def depths(places: Ints) -> Ints:
+    """How many of those before each are on the same place."""
+    order = places.argsort(kind="stable")
+    ordered, before = places.take(order), np.empty_like(order)
+    before[order] = np.arange(len(order)) - ordered.searchsorted(ordered)
+    return before
 
 
 def inside(polygon: Points, box: pygame.Rect) -> Bools:

@@ -1,14 +1,18 @@
 """Meshes that are made by hand, on both back ends."""
 
+import tracemalloc
+from dataclasses import replace
+
 import numpy as np
 import pygame
 import pytest
 
-from ecs_anim.core.colour import ADD, MULTIPLY, SCREEN
+from ecs_anim.core.colour import ADD, MULTIPLY, NORMAL, SCREEN
 from ecs_anim.render.backend import backend_for
 from ecs_anim.render.layout import Layout
 from ecs_anim.render.meshes import placed
-from ecs_anim.render.software import meshes as software
+from ecs_anim.render.software import texels as software
+from ecs_anim.render.software.meshes import painted
 from ecs_anim.sampling.meshes import Meshes
 from ecs_anim.sampling.pictures import still
 from ecs_anim.sampling.quads import Quads
@@ -111,6 +115,81 @@ def test_what_is_clear_in_a_fold_hides_nothing(target):
     assert_same(draw(target, quads_at(0), meshes), picture((image, (0, 0))))
 
 
+def as_one_part(meshes):
+    counts = {"vertex_counts": np.array([len(meshes.vertices)]), "triangle_counts": np.array([len(meshes.triangles)])}
+    firsts = {name: getattr(meshes, name)[:1] for name in ("owner", "picture", "light", "dark", "blend")}
+    return replace(meshes, **counts, **firsts)
+
+
+@pytest.mark.parametrize("smooth", [False, True])
+@pytest.mark.parametrize("blend", [NORMAL, ADD, MULTIPLY, SCREEN])
+def test_a_mesh_over_itself_looks_as_separate_parts_do(target, blend, smooth):
+    kept = still(speckled((12, 12), soft=True))
+    looks = {"light": [[1, 0.5, 1, 0.7]] * 4, "dark": [[0.2, 0, 0]] * 4, "blend": [blend] * 4}
+    apart = cards([kept] * 4, **looks)
+    apart.vertices = apart.uvs * np.repeat([1, 1j, -1, 1], 4) + np.repeat([0, 14 + 3j, 16 + 13j, 5 + 1j], 4)
+    quads = quads_at(9 + 9j, angle=[10.0], scale=[2 + 2j])
+    assert_same(draw(target, quads, as_one_part(apart), smooth), draw(target, quads, apart, smooth), 0)
+
+
+def test_the_folds_of_several_parts_keep_their_order(target):
+    red, blue = still(solid((*RED, 128))), still(solid((*BLUE, 128)))
+    meshes = cards([red, red, blue], [0, 1, 2])
+    meshes.triangles, meshes.triangle_counts = meshes.triangles.repeat(2, 0), np.full(3, 4)
+    blits = [(kept.image, (at, at)) for kept, at in ((red, 0), (red, 3), (blue, 5)) for _ in range(2)]
+    assert_same(draw(target, quads_at(0, 3 + 3j, 5 + 5j), meshes), picture(*blits), 3)
+
+
+@pytest.mark.parametrize("smooth", [False, True])
+def test_a_translucent_mesh_has_no_seams_and_comes_in_one_piece(smooth):
+    kept, grid = still(solid((*RED, 128))), (np.arange(9) + np.arange(9)[:, None] * 1j).ravel()
+    cells = np.arange(81).reshape(9, 9)[:-1, :-1].reshape(-1, 1, 1)
+    inner = (grid.real % 8 > 0) & (grid.imag % 8 > 0)
+    meshes = cards([kept], vertices=grid * 5 + inner * np.random.default_rng(0).uniform(-1, 1, 162).view(complex))
+    meshes.uvs, meshes.triangles = grid, (cells + np.array([[0, 1, 10], [10, 9, 0]])).reshape(-1, 3)
+    meshes.vertex_counts, meshes.triangle_counts = np.array([81]), np.array([128])
+    (piece,) = painted(meshes, pygame.Rect(0, 0, 64, 64), smooth)
+    assert piece.image.size == (40, 40)
+    assert len(np.unique(pygame.surfarray.array2d(piece.image))) == 1
+
+
+@pytest.mark.parametrize("smooth", [False, True])
+def test_beyond_its_picture_a_mesh_repeats_the_edge(target, smooth):
+    image = solid(RED)
+    image.fill(GREEN, (4, 0, 4, 8))
+    kept = still(image)
+    meshes = cards([kept], vertices=SQUARE * 24)
+    meshes.uvs = SQUARE * 24 - 8 - 8j
+    want = picture((solid(RED, (12, 24)), (0, 0)), (solid(GREEN, (12, 24)), (12, 0)))
+    assert_same(draw(target, quads_at(0), meshes, smooth), want, 1)
+
+
+def test_flat_art_is_filtered_as_any_other(monkeypatch):
+    image = solid((*RED, 200), (24, 24))
+    pygame.draw.aacircle(image, GREEN, (12, 12), 5)
+    image.fill(0, (0, 0, 3, 24))
+    kept, quads = still(image), quads_at(20 + 3j, angle=[-25.0], scale=[1.7 + 1.7j])
+    got = draw(pygame.Surface((64, 64)), quads, cards([kept]), smooth=True)
+    texture = software._TEXELS.of(kept.first)
+    assert texture.uneven is not None
+    monkeypatch.setattr(texture, "uneven", None)
+    assert_same(got, draw(pygame.Surface((64, 64)), quads, cards([kept]), smooth=True), 2)
+
+
+def test_parts_that_are_mostly_gap_are_painted_a_few_at_a_time():
+    specks = np.array([0, 2, 2j, 999 + 999j, 997 + 999j, 999 + 997j])
+    kept = still(solid(RED))
+    meshes = cards([kept] * 40)
+    meshes.vertices, meshes.uvs = np.tile(specks, 40), np.full(240, 4 + 4j)
+    meshes.triangles, meshes.vertex_counts = np.arange(240).reshape(-1, 3), np.full(40, 6)
+    tracemalloc.start()
+    pieces = sum(1 for _ in painted(meshes, pygame.Rect(0, 0, 1000, 1000), smooth=False))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert pieces == 40
+    assert peak < 2**25
+
+
 @pytest.mark.parametrize("bad", [np.nan, np.inf, 1e30, 0])
 def test_wild_vertices_do_no_harm(target, bad):
     red, green = still(solid(RED)), still(solid(GREEN))
@@ -152,7 +231,7 @@ def test_a_crowd_is_one_call_on_the_gpu(gpu_window, monkeypatch):
 
 
 def test_software_keeps_only_so_many_texels(monkeypatch):
-    monkeypatch.setattr(software, "MAX_CACHED_TEXEL_BYTES", 1000)
+    monkeypatch.setattr(software, "MAX_CACHED_TEXEL_BYTES", 1200)
     monkeypatch.setattr(software, "_TEXELS", cache := software._TexelCache())
     stills = [still(solid(colour)) for colour in (RED, BLUE, RED, GREEN)]
     assert_same(draw(pygame.Surface((8, 8)), quads_at(0), cards(stills)), solid(GREEN))

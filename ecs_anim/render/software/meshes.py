@@ -1,26 +1,27 @@
 """Paints meshes in software: numpy finds the texel of every pixel, and each part becomes a picture to blit."""
 
-from collections import OrderedDict
 from collections.abc import Iterator
-from itertools import groupby, pairwise
-from typing import Any, NamedTuple
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pygame
-from numpy.typing import NDArray
 
 from ecs_anim.core.colour import NORMAL
-from ecs_anim.core.columns import Floats, Ints, Points, as_intp
-from ecs_anim.core.rasterising import covered, inside, spans
-from ecs_anim.limits import MAX_CACHED_TEXEL_BYTES
-from ecs_anim.render.pixel_grid import TIE
+from ecs_anim.core.columns import Ints, Points, as_intp, groups
+from ecs_anim.core.rasterising import covered, depths, inside, overlapping, spans
+from ecs_anim.render.software.texels import Sampler, Texels, packed
 from ecs_anim.sampling.meshes import Meshes
 from ecs_anim.sampling.pictures import PICTURES
 
-Texels = Ints  # 0xAARRGGBB, premultiplied
-_AT_ONCE = 2**18  # pixels in the boxes of the triangles that are worked on together, which bounds the memory
-_ONE = 2**16  # a texel, in the fixed point that places on pictures have
-_CACHED_PIXELS = 2**13  # coloured at once, so that the work stays in the processor's cache and on one thread
+_AT_ONCE = 2**20  # pixels in the boxes of the triangles and parts that are worked on together, which bounds the memory
+_CACHED_PIXELS = 2**14  # coloured at once, so that the work stays in the processor's cache
+# Pixels. After a block as large, malloc keeps the memory of a frame's smaller arrays, and does not fetch it anew.
+_LEAST_CANVAS = 2**19
+_WHITE, _BLACK = [255, 255, 255, 255], [0, 0, 0]
+
+Box = tuple[int, int, int, int]  # left, top, width, height
+Layer = tuple[int, Texels, Box]  # a part, and its pixels row by row
 
 
 class Painted(NamedTuple):
@@ -30,34 +31,23 @@ class Painted(NamedTuple):
     blend: int
 
 
-class _TexelCache:
-    """Each picture untrimmed, with its edge repeated once all round. Those unused for longest go first."""
-
-    def __init__(self) -> None:
-        self._kept: OrderedDict[int, Texels] = OrderedDict()
-        self._bytes = 0
-
-    def of(self, picture: int) -> Texels:
-        if (texels := self._kept.get(serial := PICTURES.serial.item(picture))) is not None:
-            self._kept.move_to_end(serial)
-            return texels
-        region = PICTURES.region[picture]
-        canvas = pygame.Surface((max(region.size[0], 1), max(region.size[1], 1)), pygame.SRCALPHA, 32)
-        canvas.blit(region.piece(), region.offset)
-        texels = self._kept[serial] = np.pad(pygame.surfarray.array2d(canvas.premul_alpha()).T, 1, "edge").astype(
-            np.uint32, order="C"
-        )
-        self._bytes += texels.nbytes
-        while self._bytes > MAX_CACHED_TEXEL_BYTES:
-            self._bytes -= self._kept.popitem(last=False)[1].nbytes
-        return texels
-
-
-_TEXELS = _TexelCache()
-
-
 def painted(meshes: Meshes, view: pygame.Rect, smooth: bool) -> Iterator[Painted]:
-    """What shows of each part within `view`, from back to front. A large part may come in pieces."""
+    """What shows of each part within `view`, from back to front. One that is large, or folds, comes in pieces."""
+    owners, polygons = meshes.owner.tolist(), meshes.polygons()
+    lights = np.rint(meshes.light * 255).astype(np.int64).tolist()
+    darks = None if meshes.dark is None else np.rint(meshes.dark * 255).astype(np.int64).tolist()
+    for part, pixels, box in _layers(meshes, view, smooth):
+        image = pygame.image.frombuffer(pixels.data, box[2:], "BGRA")
+        if darks is not None and darks[part] != _BLACK:
+            _tint_in_two_colours(image, pixels, lights[part], darks[part])
+        elif lights[part] != _WHITE:
+            _tint(image, *lights[part])
+        if meshes.clip is not None and (clip := meshes.clip.item(part)) >= 0:
+            pixels *= inside(polygons[clip], pygame.Rect(box)).ravel()
+        yield Painted(owners[part], image, box[:2], NORMAL if meshes.blend is None else meshes.blend.item(part))
+
+
+def _layers(meshes: Meshes, view: pygame.Rect, smooth: bool) -> Iterator[Layer]:
     corners = meshes.triangles.T
     points = meshes.vertices.take(corners).astype(np.complex128)
     left, right = covered(points.real.min(0), points.real.max(0), range(view.left, view.right))
@@ -65,72 +55,130 @@ def painted(meshes: Meshes, view: pygame.Rect, smooth: bool) -> Iterator[Painted
     parts = np.arange(len(meshes)).repeat(as_intp(meshes.triangle_counts))
     seen = (meshes.light[:, 3] > 0) & (PICTURES.serial.take(meshes.picture) > 0)
     sizes = (right - left) * (bottom - top) * seen.take(parts)
-    shown = sizes.nonzero()[0]
-    boxes, polygons = np.array((left, top, right, bottom)), meshes.polygons()
-    cuts = np.diff(sizes.take(shown).cumsum() // _AT_ONCE, prepend=-1, append=-1).nonzero()[0]
-    for start, stop in pairwise(cuts.tolist()):
-        some = shown[start:stop]
+    if not (shown := sizes.nonzero()[0]).size:
+        return
+    sizes, parts, boxes = sizes.take(shown), parts.take(shown), np.array((left, top, right, bottom)).take(shown, 1)
+    cuts, _, (width, height) = _boxes_of_parts(parts, boxes)
+    sizes[cuts[:-1]] += width * height
+    for start, stop in pairwise(_cuts(sizes.cumsum() // _AT_ONCE).tolist()):
+        some, own = shown[start:stop], parts[start:stop]
         uvs = meshes.uvs.take(corners.take(some, 1)).astype(np.complex128)
-        pixels = _Pixels(points.take(some, 1), uvs, parts.take(some), boxes.take(some, 1), view, smooth)
-        yield from pixels.paint(meshes, polygons)
+        canvas = _Canvas(own, boxes[:, start:stop])
+        strokes = canvas.strokes(points.take(some, 1), uvs, view, smooth)
+        for picture, triangles, own_strokes in strokes.by_picture(meshes.picture.take(own)):
+            canvas.paint(own_strokes, Sampler(picture, uvs[:, triangles], smooth))
+        yield from canvas.layers()
 
 
-class _Pixels:
-    """Those that some triangles cover: where each is in the box of its part, and where on the part's picture."""
+class _Strokes(NamedTuple):
+    """Runs of pixels along rows, in the order of their triangles."""
 
-    def __init__(self, points: Points, uvs: Points, parts: Ints, boxes: Ints, view: pygame.Rect, smooth: bool) -> None:
-        begins = np.diff(parts, prepend=-1) != 0
-        firsts = begins.nonzero()[0]
-        left, top = np.minimum.reduceat(boxes[:2], as_intp(firsts), 1)
-        width, height = np.maximum.reduceat(boxes[2:], as_intp(firsts), 1) - (left, top)
+    triangle: Ints
+    place: Ints  # of its first pixel, on the canvas
+    length: Ints
+    uv: Ints  # of its first pixel, packed
+    step: Ints  # on the picture, from one pixel to the next
+
+    def take(self, which: Ints | slice) -> "_Strokes":
+        return _Strokes(*[column[which] for column in self])
+
+    def by_picture(self, pictures: Ints) -> Iterator[tuple[int, slice, "_Strokes"]]:
+        """Each run of triangles with one picture, as on a page of an atlas, if it has any strokes."""
+        cuts = _cuts(pictures)
+        bounds = self.triangle.searchsorted(cuts)
+        for (first, stop), (begin, end) in zip(pairwise(cuts.tolist()), pairwise(bounds.tolist()), strict=True):
+            if begin < end:
+                yield pictures.item(first), slice(first, stop), self.take(slice(begin, end))
+
+    def pixels(self, sampler: Sampler) -> Iterator[tuple[Ints, Texels]]:
+        """The place and colour of each, some at a time."""
+        ends = self.length.cumsum()
+        starts = ends - self.length
+        places, uvs, lengths = as_intp(self.place - starts), self.uv - self.step * starts, as_intp(self.length)
+        for first, stop in pairwise(_cuts(starts // _CACHED_PIXELS).tolist()):
+            counting, counts = np.arange(starts.item(first), ends.item(stop - 1)), lengths[first:stop]
+            uv = self.step[first:stop].repeat(counts)
+            uv *= counting
+            uv += uvs[first:stop].repeat(counts)
+            counting += places[first:stop].repeat(counts)
+            yield counting, sampler.colours(uv)
+
+
+class _Canvas:
+    """The boxes of some parts, end to end in one array. `parts` and `boxes` are those of each triangle."""
+
+    def __init__(self, parts: Ints, boxes: Ints) -> None:
+        cuts, (left, top), (width, height) = _boxes_of_parts(parts, boxes)
+        firsts = cuts[:-1]
+        self._ends = (width * height).cumsum()
+        starts = self._ends - width * height
+        self._parts = np.array((parts.take(firsts), starts, self._ends, left, top, width, height)).T.tolist()
+        self._origins, self._widths = np.array((starts - top * width - left, width)).repeat(
+            as_intp(cuts[1:] - firsts), 1
+        )
+        self._corners = boxes[:2]
+        self._pixels = np.empty(max(size := self._ends.item(-1), _LEAST_CANVAS), "<u4")[:size]
+        self._pixels.fill(0)
+        self._folds: dict[int, list[tuple[Ints, Texels]]] = {}  # by box: what goes over its pixels, layer by layer
+
+    def strokes(self, points: Points, uvs: Points, view: pygame.Rect, smooth: bool) -> _Strokes:
+        """`points` and `uvs` are (3, triangles)."""
         found = spans(points.real, points.imag, range(view.left, view.right), range(view.top, view.bottom))
         filled = (found.right > found.left).nonzero()[0]
-        triangle, y, x, end = (column.take(filled) for column in found)
-        lengths = end - x
-        starts = np.append(0, lengths.cumsum())
-        counting = np.arange(starts[-1])
+        triangle, y, x, end = [column.take(filled) for column in found]
+        (left, top), (across, down) = self._corners, _gradients(points, uvs)
+        corner = uvs[0] + across * (left + 0.5 - points[0].real) + down * (top + 0.5 - points[0].imag)
+        origin, step, row_step = packed(np.array((corner + Sampler.origin(smooth), across, down)))
+        origin -= step * left + row_step * top
+        steps = step.take(triangle)
+        place = self._origins.take(triangle) + self._widths.take(triangle) * y + x
+        return _Strokes(
+            triangle, place, end - x, origin.take(triangle) + row_step.take(triangle) * y + steps * x, steps
+        )
 
-        box = (begins.cumsum() - 1).take(triangle)
-        self._places = (y * width.take(box) + x - (top * width + left).take(box) - starts[:-1]).repeat(as_intp(lengths))
-        self._places += counting
+    def paint(self, strokes: _Strokes, sampler: Sampler) -> None:
+        visible, ends = 0, strokes.place + strokes.length
+        for places, colours in strokes.pixels(sampler):
+            self._pixels[places] = colours
+            visible += int(np.count_nonzero(colours))
+        if np.count_nonzero(self._pixels[strokes.place.min() : ends.max()]) < visible:  # some were painted over
+            folded = overlapping(strokes.place, ends)
+            self._unfold(*map(np.concatenate, zip(*strokes.take(folded).pixels(sampler), strict=True)))
 
-        across, down = _gradients(points, uvs)
-        border = 0.5 if smooth else 1 + TIE  # a texel for the repeated edge; filtering counts from texels' middles
-        origin = uvs[0] + border * (1 + 1j) + across * (0.5 - points[0].real) + down * (0.5 - points[0].imag)
-        steps = _packed(across).take(triangle)
-        first = _packed(origin.take(triangle) + across.take(triangle) * x + down.take(triangle) * y)
-        counting *= steps.repeat(as_intp(lengths))  # this may overflow, and the next line then flows back
-        counting += (first - steps * starts[:-1]).repeat(as_intp(lengths))
-        self._uvs = counting.astype("<i8", copy=False).view("<i2").reshape(-1, 4)  # u's fraction and whole, then v's
+    def _unfold(self, places: Ints, colours: Texels) -> None:
+        """Of several pixels on one place, the first stays on the canvas, and each of the others goes on a layer."""
+        visible = colours.nonzero()[0]
+        places, colours = places.take(visible), colours.take(visible)
+        for depth, which in groups(depths(places)):
+            own_places, own_colours = places.take(which), colours.take(which)
+            if not depth:
+                self._pixels[own_places] = own_colours
+                continue
+            for box, some in groups(self._ends.searchsorted(own_places, "right")):
+                self._folds.setdefault(box, []).append((own_places.take(some), own_colours.take(some)))
 
-        bounds = starts.take(triangle.searchsorted(np.append(firsts, len(parts))))
-        self._parts = np.array((parts.take(firsts), bounds[:-1], bounds[1:], left, top, width, height)).T.tolist()
-        self._smooth = smooth
+    def layers(self) -> Iterator[Layer]:
+        for box, (part, start, stop, left, top, width, height) in enumerate(self._parts):
+            yield part, self._pixels[start:stop], (left, top, width, height)
+            for places, colours in self._folds.get(box, ()):
+                rows = range((places.min() - start) // width, (places.max() - start) // width + 1)
+                pixels = np.zeros(len(rows) * width, "<u4")
+                pixels[places - (start + rows.start * width)] = colours
+                yield part, pixels, (left, top + rows.start, width, len(rows))
 
-    def _sampled_parts(self, pictures: Ints) -> Iterator[tuple[int, Ints, Texels, pygame.Rect]]:
-        """Neighbours with one picture, as on a page of an atlas, are sampled together."""
-        for picture, together in groupby(self._parts, lambda numbers: pictures.item(numbers[0])):
-            parts, texels = list(together), _TEXELS.of(picture)
-            first = parts[0][1]
-            colours = _sampled(texels, self._uvs[first : parts[-1][2]], self._smooth)
-            for part, start, stop, *sides in parts:
-                yield part, self._places[start:stop], colours[start - first : stop - first], pygame.Rect(sides)
 
-    def paint(self, meshes: Meshes, polygons: list[Points]) -> Iterator[Painted]:
-        for part, places, colours, box in self._sampled_parts(meshes.picture):
-            light, dark = meshes.light[part].tolist(), [0, 0, 0] if meshes.dark is None else meshes.dark[part].tolist()
-            if min(light) < 1 or any(dark):
-                colours = _tinted(colours, light, dark)
-            if meshes.triangle_counts.item(part) > 2:  # where it folds over itself, what is clear must hide nothing
-                solid = colours != 0
-                places, colours = places[solid], colours[solid]
-            canvas = np.zeros(box.w * box.h, "<u4")
-            canvas[places] = colours
-            if meshes.clip is not None and (clip := meshes.clip.item(part)) >= 0:
-                canvas *= inside(polygons[clip], box).ravel()
-            image = pygame.image.frombuffer(canvas.data, box.size, "BGRA")
-            blend = NORMAL if meshes.blend is None else meshes.blend.item(part)
-            yield Painted(meshes.owner.item(part), image, box.topleft, blend)
+def _cuts(values: Ints) -> Ints:
+    """Where each run of equal values starts, and then where the last ends."""
+    changes = np.ones(len(values) + 1, np.bool_)
+    np.not_equal(values[1:], values[:-1], changes[1:-1])
+    return changes.nonzero()[0]
+
+
+def _boxes_of_parts(parts: Ints, boxes: Ints) -> tuple[Ints, Ints, Ints]:
+    """The `_cuts` between their triangles, their corners and their sizes."""
+    cuts = _cuts(parts)
+    corners = np.minimum.reduceat(boxes[:2], as_intp(cuts[:-1]), 1)
+    return cuts, corners, np.maximum.reduceat(boxes[2:], as_intp(cuts[:-1]), 1) - corners
 
 
 def _gradients(points: Points, uvs: Points) -> tuple[Points, Points]:
@@ -141,62 +189,17 @@ def _gradients(points: Points, uvs: Points) -> tuple[Points, Points]:
     return (uv_one * other.imag - uv_other * one.imag) / area, (uv_other * one.real - uv_one * other.real) / area
 
 
-def _packed(uvs: Points) -> Ints:
-    """Both parts in one whole number, so that one addition moves both."""
-    fixed: Ints = np.rint(uvs.view(np.float64) * _ONE).clip(-(2**31), 2**31 - 1).astype(np.int64)
-    return fixed[::2] + (fixed[1::2] << 32)
+def _tint(image: pygame.Surface, red: int, green: int, blue: int, alpha: int) -> None:
+    colour = round(red * alpha / 255), round(green * alpha / 255), round(blue * alpha / 255), alpha
+    image.fill(colour, None, pygame.BLEND_RGBA_MULT)
 
 
-def _sampled(texels: Texels, uvs: NDArray[Any], smooth: bool) -> Texels:
-    height, width = texels.shape
-    at, u = uvs[:, 3].astype(np.intp), uvs[:, 1].astype(np.intp)
-    for values, most in (at, height - 2), (u, width - 2):
-        if values.size and values.view(np.uintp).max() > most:  # as unsigned, negative ones are large too
-            values.clip(0, most, values)
-    at *= width
-    at += u
-    if not smooth:
-        return texels.take(at)
-    pairs: Ints = np.ndarray(texels.size - 1, "<u8", texels, strides=(4,))  # each texel with the next
-    colours, shares = np.empty(len(at), "<u4"), uvs.view(np.uint8)
-    for start in range(0, len(at), _CACHED_PIXELS):
-        some = slice(start, start + _CACHED_PIXELS)
-        colours[some] = _filtered(pairs[at[some]], pairs[width:][at[some]], shares[some, 1], shares[some, 5])
-    return colours
-
-
-def _filtered(upper: Ints, lower: Ints, across: Ints, down: Ints) -> Texels:
-    """Between two pairs of texels, by shares in 256ths."""
-    below = down.astype(np.uint64)
-    below *= np.uint64(0x0001_0001_0001_0001)
-    mixed = _between(upper.view("<u2"), lower.view("<u2"), below.view(np.uint16)).view("<u4")
-    right = across.astype(np.uint32)
-    right *= np.uint32(0x0001_0001)
-    return _between(mixed[::2].copy().view("<u2"), mixed[1::2].copy().view("<u2"), right.view(np.uint16)).view("<u4")
-
-
-def _between(one: Ints, other: Ints, shares: Ints) -> Ints:
-    """Each number is two channels. Sums overflow on the way, and come right at the end."""
-    low, high = one & 0xFF, one >> 8
-    for start, end in (low, other & 0xFF), (high, other >> 8):
-        end -= start
-        end *= shares
-        end += 128
-        start <<= 8
-        start += end
-    low >>= 8
-    high &= 0xFF00
-    low |= high
-    return low
-
-
-def _tinted(colours: Texels, light: list[float], dark: list[float]) -> Texels:
+def _tint_in_two_colours(image: pygame.Surface, pixels: Texels, light: list[int], dark: list[int]) -> None:
     """Each channel goes from `dark` where the texel has none of it to `light` where it has all."""
-    matrix: Floats = np.diag(np.array([*np.subtract(light[2::-1], dark[::-1]), 1], np.float32))
-    matrix[3, :3] = dark[::-1]
-    matrix *= light[3]
-    channels = colours.astype("<u4").view(np.uint8).reshape(-1, 4)
-    for start in range(0, len(channels), _CACHED_PIXELS):
-        some = channels[start : start + _CACHED_PIXELS]
-        some[:] = some.astype(np.float32) @ matrix + 0.5
-    return channels.view("<u4").ravel()
+    lacks = (pixels >> 24) * 0x01010101 - pixels
+    shadow = pygame.image.frombuffer(lacks.data, image.size, "BGRA")
+    _tint(shadow, dark[0], dark[1], dark[2], 255)
+    _tint(image, light[0], light[1], light[2], 255)
+    pixels += lacks
+    if light[3] < 255:
+        _tint(image, 255, 255, 255, light[3])

@@ -78,6 +78,7 @@ class SlotRig:
         self.vertex_count, self.triangle_count, self._quad_bones = np.zeros((3, size), np.intp)
         self._colors = np.array([WHITE] * size, np.float32)
         self._uvs, self._triangles = dict[int, Points](), dict[int, Ints]()
+        self._last_topology: tuple[Ints, tuple[Points, Ints]] | None = None
         self._is_quad, self._quad_matrices = np.zeros(size, np.bool_), np.zeros((size, 6, 8), np.float32)
         self._quad_uvs, self._quad_triangles = np.zeros((size, 4), np.complex64), np.zeros((size, 6), np.int32)
         self._clippings: dict[int, int | None] = {}  # the last slot of each
@@ -152,7 +153,12 @@ class SlotRig:
         return self._shapes[view].placed(showing.world, which, deforms)
 
     def topology(self, parts: Parts) -> tuple[Points, Ints]:
-        """The uvs of the vertices, in pixels, and the triangles."""
+        """The uvs of the vertices, in pixels, and the triangles. They are shared for as long as the same parts show."""
+        if (last := self._last_topology) is None or not np.array_equal(last[0], parts.views):
+            last = self._last_topology = parts.views, self._new_topology(parts)
+        return last[1]
+
+    def _new_topology(self, parts: Parts) -> tuple[Points, Ints]:
         uvs = self._laid(parts, self.vertex_count, np.complex64)
         corners = self._laid(parts, 3 * self.triangle_count, np.int32)
         uvs.write_quads(self._quad_uvs[parts.quads, None])

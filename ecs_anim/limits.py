@@ -93,6 +93,7 @@ MAX_SKELETON_BONES = 10_000
 MAX_SKELETON_DEPTH = 1_000  # bones within bones
 MAX_SKELETON_CONSTRAINTS = 1_000
 MAX_SKELETON_PATH_POINTS = 30_000  # knots and handles, counted for each bone and constraint that they serve
+MAX_NESTED_ARMATURES = 248  # of one skeleton, with animations that key something
 MAX_ARMATURE_NESTING = 16  # DragonBones armatures within armatures
 MAX_AIMS = 8  # bones that one animator aims at once
 MAX_BAKED_FPS = 1_000

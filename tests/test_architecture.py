@@ -121,7 +121,7 @@ def test_the_step_knows_nothing_of_esper_pygame_or_files():
 def test_a_loader_only_turns_a_file_into_data():
     playing = ["esper", *ours("playback", "ecs", "sampling", "render", "components", "persistence")]
     assert [pair for pair in imports("loaders") if within(pair[1], *playing)] == []
-    worldly = ["esper", *ours("playback", "ecs", "components", "persistence")]  # baking paints, but has no world
+    worldly = ["esper", *ours("ecs.world", "persistence")]  # baking plays and paints, but has no world
     assert [pair for pair in imports("baking") if within(pair[1], *worldly)] == []
 
 

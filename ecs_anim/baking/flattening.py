@@ -7,11 +7,11 @@ from math import ceil
 import numpy as np
 import pygame
 
+from ecs_anim.baking.nesting import mixes
 from ecs_anim.baking.painter import Picture
 from ecs_anim.core.colour import ADD, NORMAL, SCREEN
 from ecs_anim.core.columns import Floats, Ints, Points
 from ecs_anim.core.errors import AnimationError
-from ecs_anim.data.models.mixing import Mix
 from ecs_anim.data.skeletons.rig import SkeletonRig
 from ecs_anim.data.skeletons.skins import Costume
 from ecs_anim.limits import MAX_BAKED_SIDE
@@ -30,12 +30,11 @@ class Flattener:
     def __init__(self, rig: SkeletonRig, skins: tuple[str, ...], poses: Sequence[tuple[int, float]]) -> None:
         for name in skins:
             rig.slots.wardrobe.check_skin(name)
-        self._rig, self._costume, self._poses = rig, Costume(skins), poses
+        self._rig, self._costume, self._mixes = rig, Costume(skins), mixes(rig, skins, poses)
 
     def meshes(self) -> Iterator[Meshes]:
         rig = self._rig
-        for animation, second in self._poses:
-            mix = Mix.of(np.array([animation]), np.array([second]))
+        for mix in self._mixes:
             with np.errstate(over="ignore", invalid="ignore"):
                 world = rig.poses(mix, idle=rig.idle([self._costume], None, 1))
                 meshes = meshes_shown(rig.slots, rig.slots.showing(mix, world, [self._costume], None))
@@ -45,8 +44,7 @@ class Flattener:
 
     def bones(self) -> Points:
         """(poses, bones, 2): the root and tip of each."""
-        animations, seconds = map(np.array, zip(*self._poses, strict=True))
-        along, _, roots = self._rig.poses(Mix.of(animations, seconds)).transpose(0, 2, 1)
+        along, _, roots = np.concatenate([self._rig.poses(mix) for mix in self._mixes], 2).transpose(0, 2, 1)
         return np.dstack((roots, roots + along * [bone.length for bone in self._rig.data.bones]))
 
     def pictures(self, scale: float, antialias: bool) -> Iterator[Picture]:

@@ -25,7 +25,7 @@ from ecs_anim.ecs.animators import USUAL_OPTIONS, AnimatorTable, Handle, Options
 from ecs_anim.ecs.bindings import UNBOUND
 from ecs_anim.ecs.events import AnimationEvent
 from ecs_anim.ecs.keys import Key, checked_key
-from ecs_anim.ecs.overlays import slots_of
+from ecs_anim.ecs.overlays import Slot, slots_of
 from ecs_anim.ecs.reshapes import RESHAPES
 from ecs_anim.ecs.time_groups import DEFAULT_GROUP, GROUP_NAMES, GroupLease, lease_of
 from ecs_anim.ecs.world import ANIMATOR
@@ -41,6 +41,7 @@ class AnimationController(Playhead, Watched, role=ANIMATOR):
     """
 
     __slots__ = ()
+    _UNBOUND_HINT = ""  # for an unknown overlay
 
     def __init__(
         self,
@@ -75,15 +76,21 @@ class AnimationController(Playhead, Watched, role=ANIMATOR):
             setattr(cls, "__new__", staticmethod(_new_with_defaults))  # noqa: B010
 
     def overlay(self, name: str) -> OverlayPlayhead:
-        """One of the overlays that it was made with."""
+        """One of the overlays that it was made with, or once it is bound, a skeleton's nested armature."""
+        if not (self._overlays and isinstance(name, str) and name in self._overlays.handles):
+            self._settled()
         handles = self._overlays.handles if self._overlays else {}
         if not isinstance(name, str) or name not in handles:
-            raise AnimationError(no_such("overlay", name, handles))
+            raise AnimationError(no_such("overlay", name, handles) + ("" if self.bound else self._UNBOUND_HINT))
         return handles[name]  # type: ignore[no-any-return]
+
+    def _new_overlay(self, slot: Slot) -> OverlayPlayhead:
+        return OverlayPlayhead(self, slot)
 
     @property
     def overlays(self) -> dict[str, Overlay]:
-        """What it was made with, by name."""
+        """What it was made with, by name, and then a skeleton's nested armatures."""
+        self._settled()
         return {slot.name: slot.overlay for slot in self._options.overlays}
 
     def _overlay_list(self) -> list[OverlayPlayhead]:
@@ -325,8 +332,8 @@ class AnimationController(Playhead, Watched, role=ANIMATOR):
 
         slots = slots_of(overlays)
         saved, saved_overlays = read(data), read_overlays(data, overlays)
-        if overlays is None and saved_overlays:
-            slots = slots_of({name: each.overlay for name, each in saved_overlays.items()})
+        if saved_overlays:
+            slots = slots_of({**(overlays or {}), **{name: each.overlay for name, each in saved_overlays.items()}})
         animator = object.__new__(cls)
         speed, despawn, key, group = [saved[name].item() for name in ("first_speed", "despawn", "key", "group")]
         Handle.__init__(

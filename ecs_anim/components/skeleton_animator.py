@@ -23,6 +23,7 @@ class SkeletonAnimator(AnimationController):
     """One entity's playback of a skeleton's `Clips`. Numbers are in the skeleton's pixels, with y down."""
 
     __slots__ = ()
+    _UNBOUND_HINT = "; those of nested armatures come once it is on an entity with Clips"
 
     def __init__(
         self,

@@ -21,7 +21,7 @@ from ecs_anim.data.clips import Clips, as_clips
 from ecs_anim.data.graph import AnimationGraph
 from ecs_anim.data.skeletons.skeleton import SkeletonClip
 from ecs_anim.ecs.animators import USUAL_OPTIONS, Breed, Handle, Options
-from ecs_anim.ecs.overlays import slots_of
+from ecs_anim.ecs.overlays import armatures_of, slots_of
 from ecs_anim.ecs.pools import ATTACHMENT, ATTACHMENTS, SPRITE, TRANSFORM, TRANSFORMS, copies, many
 from ecs_anim.ecs.world import ANIMATOR, World
 
@@ -65,6 +65,7 @@ def spawn(
     if slots:
         for handle in handles:
             attach_overlays(cast(Playhead, handle))
+    if slots or (animator is SkeletonAnimator and any(armatures_of(one) for one, _ in breeds)):
         world.touched.update(entities.tolist())  # settling gives them rows, by when the game may have added layers
     return entities, entries
 

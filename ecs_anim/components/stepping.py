@@ -7,6 +7,7 @@ from ecs_anim.ecs.animators import AnimatorTable, listeners_of
 from ecs_anim.ecs.events import Events, PlaySound, Subscription
 from ecs_anim.playback import log, phases, requests, starting
 from ecs_anim.playback.compile.tables import EVENTS
+from ecs_anim.sampling.armatures import play_armatures
 from ecs_anim.sampling.root_motion import note_motion
 
 
@@ -18,6 +19,8 @@ def step(table: AnimatorTable, flicks: int) -> Events:
     phases.step(store, flicks)
     if store.notes_spans:
         note_motion(store)
+    if store.has_overlays and store.has_mixes:
+        play_armatures(store, flicks)
     return table.end_step()
 
 

@@ -34,6 +34,10 @@ class Overlay:
         vars(self).update(mask=mask, additive=bool(self.additive), strength=checked_alpha(self.strength, "strength"))
 
 
+class ArmatureOverlay(Overlay):
+    """The playhead of a nested armature. It comes and goes with the skeleton, not with the animator."""
+
+
 @lru_cache(maxsize=128)
 def with_empty(rules: Rules) -> Rules:
     """A graph's rules as an overlay follows them."""

@@ -19,7 +19,7 @@ from ecs_anim.ecs.allocation import Detached, LeftRows, RowAllocator
 from ecs_anim.ecs.bindings import UNBOUND, Binding, BoundStore, Graphs
 from ecs_anim.ecs.events import Events, Listeners, OverlayColumns
 from ecs_anim.ecs.keys import Key, key_number
-from ecs_anim.ecs.overlays import Slot, apply_requests_of, played_clips
+from ecs_anim.ecs.overlays import Slot, apply_requests_of, armatures_of, played_clips, with_armatures
 from ecs_anim.ecs.pools import LAYER_POOL, LAYERS, row_in_pool
 from ecs_anim.ecs.time_groups import DEFAULT_GROUP, GroupLease
 from ecs_anim.limits import MAX_KEPT_QUEUE
@@ -105,6 +105,9 @@ class Handle:
         if self._options.despawn and binding.graph is None:
             return binding.states[binding.compiled.first_clip]
         return binding.initial
+
+    def _new_overlay(self, slot: Slot) -> "Handle":
+        raise NotImplementedError
 
     def _keep(self, *call: Any) -> bool:
         """If it is unbound, keep the call for later and return True."""
@@ -289,7 +292,7 @@ class AnimatorTable:
         all_have_a_state, take_row = True, self._rows.free.pop
         entity_view, live_view, binding_view = store.entity_view, store.live_view, store.binding_view
         mode_offset_view, first_view = store.mode_offset_view, store.first_view
-        last_clips, last_graph, last_options, binding = None, None, None, UNBOUND
+        last_clips, last_graph, last_options, binding, nests = None, None, None, UNBOUND, False
         for entity, handle, clips, graph in members:
             try:
                 if (
@@ -301,6 +304,7 @@ class AnimatorTable:
                         store, clips, graph, options.graphs if options.overlays else (), options.slot is not None
                     )
                     last_clips, last_graph, last_options = clips, graph, options
+                    nests = store.has_mixes and bool(armatures_of(clips))
                 if handle._row != SINK:
                     returning[_detach(handle), binding].append((entity, handle))
                     handle._binding = binding  # so that it cannot be claimed twice
@@ -322,7 +326,7 @@ class AnimatorTable:
                 phases[row], handle._phase = handle._phase, None
             if options is not USUAL_OPTIONS:
                 self._apply_options(row, options)
-            if handle._kept or handle._listeners or handle._overlays:
+            if handle._kept or handle._listeners or handle._overlays or nests:
                 unusual.append(handle)
         if fresh:
             self._begin(np.array(fresh), phases, all_have_a_state)
@@ -330,7 +334,7 @@ class AnimatorTable:
             unusual += self._readmit(detached, binding, group)
         if not self.in_world:  # the handle owns the table, and a cycle would keep its sheets until a full collection
             handles[:] = [weakref.proxy(one) if issubclass(type(one), Handle) else one for one in handles]
-        self._fit_overlays([handle for handle in unusual if handle._overlays])
+        self._fit_overlays(unusual)
         for handle in unusual:
             self._catch_up(handle)
         if refused:
@@ -446,9 +450,24 @@ class AnimatorTable:
         self._carry_over(handles, old, new)
         return handles
 
-    def _fit_overlays(self, bodies: list[Handle]) -> None:
+    def _fit_armatures(self, body: Handle) -> None:
+        """Give it an overlay for each nested armature of its skeleton, in place of those of an earlier one."""
+        old = body._options.overlays
+        if (slots := with_armatures(old, armatures_of(body._binding.clips))) == old:
+            return
+        had = dict(zip(old, body._overlays.handles.values(), strict=True)) if body._overlays else {}
+        body._options, body._overlays = body._options._replace(overlays=slots), None
+        give_overlays(body, [had.pop(slot, None) or body._new_overlay(slot) for slot in slots])
+        if leaving := [handle for handle in had.values() if handle._table is self]:
+            self.store.overlay_rows[body._row] = SINK
+            self.dismiss(leaving)
+
+    def _fit_overlays(self, handles: list[Handle]) -> None:
         """Admit the overlays of handles that have rows, or carry them over to the clips that they can play now."""
-        if not bodies:
+        for handle in handles:
+            if handle._options.slot is None and (handle._overlays or armatures_of(handle._binding.clips)):
+                self._fit_armatures(handle)
+        if not (bodies := [handle for handle in handles if handle._overlays]):
             return
         store, known = self.store, dict[object, AnyClips]()
         joining, staying, ties = list[Member](), list[Member](), list[tuple[Handle, int, int]]()
@@ -482,8 +501,8 @@ class AnimatorTable:
 
     def refit_overlays(self) -> None:
         """Call when the clips of any layer or model may have changed."""
-        if self.store.has_overlays or self.layers is not None:
-            self._fit_overlays([handle for handle in self.handles if handle is not None and handle._overlays])
+        if self.store.has_overlays or self.store.has_mixes or self.layers is not None:
+            self._fit_overlays([handle for handle in self.handles if handle is not None])
 
     def _catch_up(self, handle: Handle) -> None:
         """Make the kept calls. One that fails is kept until the step, as a graph may yet come."""
@@ -516,7 +535,7 @@ class AnimatorTable:
                 self._carry_over(handles, old.compiled, new)
             for handle in handles:
                 self._catch_up(handle)
-        self._fit_overlays([handle for _, handle, _, _ in members if handle._overlays])
+        self._fit_overlays([handle for _, handle, _, _ in members if handle._overlays or store.has_mixes])
         if changes:
             self._note_unused_bindings()
 

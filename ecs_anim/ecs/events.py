@@ -12,7 +12,7 @@ from ecs_anim.core.columns import NO_ROWS, Ints, Objects
 from ecs_anim.core.errors import AnimationError, checked_name, no_such
 from ecs_anim.ecs.hints import check_event_name
 from ecs_anim.ecs.keys import key_number
-from ecs_anim.limits import MAX_OVERLAYS
+from ecs_anim.ecs.overlays import PLACES
 from ecs_anim.playback import log
 from ecs_anim.playback.compile.tables import EVENTS, KINDS
 
@@ -123,7 +123,7 @@ class Events:
         keys = self._entity[sent.rows]
         if self._overlays is not None:
             numbers = self._overlays.slot_number[sent.rows]
-            keys = keys * (MAX_OVERLAYS + 1) + (numbers % MAX_OVERLAYS + 1) * (numbers > 0)
+            keys = keys * (PLACES + 1) + (numbers % PLACES + 1) * (numbers > 0)
         order = keys.argsort(kind="stable")
         return log.Sent(sent.rows[order], sent.events[order], sent.counts[order])
 

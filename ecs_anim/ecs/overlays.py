@@ -1,6 +1,7 @@
 """What ties an overlay's row to that of its *body*, the animator's own: its slot, its clips, and what they share."""
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from itertools import count
 from typing import Any
 from weakref import WeakValueDictionary
@@ -11,16 +12,19 @@ from ecs_anim.core.columns import TRUE, Rows, groups
 from ecs_anim.core.errors import AnimationError, checked_name, no_such
 from ecs_anim.data.clips import AnyClips, as_clips
 from ecs_anim.data.continuous_clip import ContinuousClip
-from ecs_anim.data.overlay import Overlay
+from ecs_anim.data.overlay import ArmatureOverlay, Overlay
+from ecs_anim.data.skeletons.skeleton import SkeletonClip, clip_of
 from ecs_anim.ecs.keys import key_number
 from ecs_anim.ecs.pools import BASE, LAYER_POOL
-from ecs_anim.limits import MAX_OVERLAYS
+from ecs_anim.limits import MAX_NESTED_ARMATURES, MAX_OVERLAYS
 from ecs_anim.playback import freezing, requests
 from ecs_anim.playback.compile.logic import Logic
 from ecs_anim.playback.compile.tables import LOGICS, STATES
 from ecs_anim.playback.store import Store
 from ecs_anim.playback.triggers import RAISED
 
+Armatures = tuple[tuple[str, ArmatureOverlay], ...]
+PLACES = MAX_OVERLAYS + MAX_NESTED_ARMATURES  # among one animator's
 _serials = count(1)
 
 
@@ -31,7 +35,7 @@ class Slot:
 
     def __init__(self, name: str, place: int, overlay: Overlay) -> None:
         self.name, self.place, self.overlay = name, place, overlay
-        self.number = next(_serials) * MAX_OVERLAYS + place  # never used again
+        self.number = next(_serials) * PLACES + place  # never used again
         self.key = key_number(name)
 
 
@@ -43,8 +47,9 @@ def slots_of(overlays: Mapping[str, Overlay] | None) -> tuple[Slot, ...]:
         return ()
     if not isinstance(overlays, Mapping):
         raise AnimationError(f"overlays must map names to an Overlay, not {overlays!r}")
-    if len(overlays) > MAX_OVERLAYS:
-        raise AnimationError(f"an animator has at most {MAX_OVERLAYS} overlays, not {len(overlays):,}")
+    own = len([overlay for overlay in overlays.values() if not isinstance(overlay, ArmatureOverlay)])
+    if own > MAX_OVERLAYS or len(overlays) > PLACES:
+        raise AnimationError(f"an animator has at most {MAX_OVERLAYS} overlays, not {own:,}")
     slots = []
     for place, (name, overlay) in enumerate(overlays.items()):
         if not isinstance(overlay, Overlay):
@@ -52,6 +57,33 @@ def slots_of(overlays: Mapping[str, Overlay] | None) -> tuple[Slot, ...]:
         key = checked_name(name, "an overlay's name"), place, overlay
         slots.append(_slots.get(key) or _slots.setdefault(key, Slot(*key)))
     return tuple(slots)
+
+
+def _armatures(clips: AnyClips) -> Armatures:
+    clip = next(iter(clips.values()))
+    nested = clip.source[0].armatures.all if isinstance(clip, SkeletonClip) else []
+    return tuple([(one.name, ArmatureOverlay(one.root)) for one in nested])
+
+
+def armatures_of(clips: AnyClips) -> Armatures:
+    """The overlays that a skeleton brings to whoever plays these clips."""
+    return clips.derived(_armatures)
+
+
+@lru_cache(maxsize=128)
+def with_armatures(slots: tuple[Slot, ...], armatures: Armatures) -> tuple[Slot, ...]:
+    """An animator's own slots, and then these. One of its own with an armature's name stands in for that."""
+    own = {slot.name: slot.overlay for slot in slots if not isinstance(slot.overlay, ArmatureOverlay)}
+    return slots_of(own | {name: overlay for name, overlay in armatures if name not in own})
+
+
+def _completed(clips: AnyClips) -> list[AnyClips]:
+    """A game may have picked some of a skeleton's clips, and left out those of its armatures. Empty if it has not."""
+    if not isinstance(clip := next(iter(clips.values())), SkeletonClip):
+        return []
+    rig = clip.source[0]
+    lacking = {name: clip_of(rig, name) for one in rig.armatures.all for name in one.clips if name not in clips}
+    return [as_clips({**clips, **lacking}, "a skeleton")] if lacking else []
 
 
 def played_clips(overlay: Overlay, own: AnyClips, layers: int | None) -> AnyClips:
@@ -62,7 +94,7 @@ def played_clips(overlay: Overlay, own: AnyClips, layers: int | None) -> AnyClip
     clip = next(iter(own.values()))
     if isinstance(clip, ContinuousClip):
         _check_mask(overlay, "bone", clip.source[0].nodes)
-        return own
+        return next(iter(own.derived(_completed)), own)
     if layers is None:
         return own
     numbers = LAYER_POOL.stack[layers].numbers if layers else {BASE: 0}
@@ -97,9 +129,10 @@ def _check_mask(overlay: Overlay, kind: str, known: Mapping[str, int]) -> None:
 
 def rows_named(store: Store, bodies: Rows, name: str) -> Rows:
     """Each body's overlay of this name; the sink where it has none."""
-    found, key = np.zeros(len(bodies), np.int64), key_number(name)
-    for rows in store.overlay_rows.take(bodies, 0).T if store.has_overlays else ():
-        found += rows * (store.overlay_key.take(rows) == key)
+    if not store.has_overlays:
+        return np.zeros(len(bodies), np.int64)
+    rows = store.overlay_rows.take(bodies, 0)
+    found: Rows = (rows * (store.overlay_key.take(rows) == key_number(name))) @ np.ones(rows.shape[1], np.int64)
     return found
 
 

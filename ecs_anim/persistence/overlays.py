@@ -17,10 +17,9 @@ from ecs_anim.core.columns import Rows
 from ecs_anim.core.errors import AnimationError
 from ecs_anim.core.flicks import FLICKS
 from ecs_anim.data.graph import AnimationGraph, State, Transition
-from ecs_anim.data.overlay import Overlay
+from ecs_anim.data.overlay import ArmatureOverlay, Overlay
 from ecs_anim.ecs.animators import AnimatorTable
-from ecs_anim.ecs.overlays import bring_inputs
-from ecs_anim.limits import MAX_OVERLAYS
+from ecs_anim.ecs.overlays import PLACES, bring_inputs
 from ecs_anim.persistence import packing, saved_columns, writing
 from ecs_anim.persistence.saved_columns import Columns
 
@@ -36,7 +35,7 @@ class _SavedGraph(msgspec.Struct, forbid_unknown_fields=True):
     fade: float
 
 
-class _SavedOverlay(msgspec.Struct, forbid_unknown_fields=True):
+class _SavedOverlay(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
     name: str
     mask: list[str]
     graph: _SavedGraph | None
@@ -44,6 +43,7 @@ class _SavedOverlay(msgspec.Struct, forbid_unknown_fields=True):
     first_strength: Share
     strength: Share
     playhead: dict[str, Any]
+    armature: bool = False  # it is a skeleton's, not the animator's own
 
 
 class Loadable(NamedTuple):
@@ -66,6 +66,7 @@ def describe(table: AnimatorTable, rows: Rows) -> list[dict[str, Any]]:
         saved = _SavedOverlay(
             slot.name, [*overlay.mask], graph, overlay.additive, *strengths, writing.describe(table, row)
         )
+        saved.armature = isinstance(overlay, ArmatureOverlay)
         described.append(json.loads(json.dumps(msgspec.to_builtins(saved, enc_hook=_plain))))  # tuples become lists
     return described
 
@@ -91,16 +92,16 @@ def read(data: Any, given: Mapping[str, Overlay] | None) -> dict[str, Loadable]:
     """The overlays in one animator's saved state. Those that are `given` stand in for what was saved of them."""
     listed = data.get("overlays", []) if isinstance(data, dict) else []
     found = {}
-    for saved in packing.converted(
-        listed, Annotated[list[_SavedOverlay], msgspec.Meta(max_length=MAX_OVERLAYS)], "overlays"
-    ):
+    for saved in packing.converted(listed, Annotated[list[_SavedOverlay], msgspec.Meta(max_length=PLACES)], "overlays"):
         try:
             if saved.name in found:
                 raise AnimationError("it is listed twice")
-            if given is None:
-                overlay = Overlay(saved.mask, saved.graph and _graph(saved.graph), saved.additive, saved.first_strength)
-            elif saved.name in given:
+            if given is not None and saved.name in given:
                 overlay = given[saved.name]
+            elif saved.armature:
+                overlay = ArmatureOverlay(saved.mask)
+            elif given is None:
+                overlay = Overlay(saved.mask, saved.graph and _graph(saved.graph), saved.additive, saved.first_strength)
             else:
                 continue
             found[saved.name] = Loadable(overlay, saved.strength, saved_columns.read(saved.playhead))

@@ -41,6 +41,18 @@ def advance(store: Store, flicks: int) -> None:
         _see_through(store, rows)
 
 
+def backdate(store: Store, rows: Rows, flicks: Floats) -> None:
+    """Play on rows that have been started after `advance`, as if they had been so long before, events and all."""
+    shift = np.floor(flicks * store.rate[rows])
+    store.origin[rows] -= shift
+    store.edge[rows] -= shift
+    if store.has_exit_times:
+        store.exit_at[rows] = NEVER  # until the next step searches their transitions
+    starting.announce_arrivals(store)
+    if (due := rows[store.edge[rows] <= clock.own_clock(store, rows)]).size:
+        _see_through(store, due)
+
+
 def _thaw(store: Store, rows: Rows) -> None:
     """The transitions that waited for a hold are taken at its end, with the triggers that were raised meanwhile."""
     if store.has_transitions:

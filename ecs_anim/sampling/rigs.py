@@ -10,6 +10,7 @@ from ecs_anim.core.errors import AnimationError
 from ecs_anim.data.clips import AnyClips
 from ecs_anim.data.continuous_clip import Animated, ContinuousClip, animation_seconds
 from ecs_anim.data.models.mixing import Layer, Mix, Part
+from ecs_anim.data.overlay import ArmatureOverlay
 from ecs_anim.ecs.bindings import Binding, BoundStore
 from ecs_anim.playback import blending, clip_time
 from ecs_anim.playback.compile.tables import CELLS, ROUTES
@@ -105,11 +106,19 @@ def sole_rig(store: BoundStore, rows: Rows, kind: type[AnyRig]) -> AnyRig:
 
 def mix_of(store: BoundStore, rows: Rows) -> Mix:
     """All that the rows show, which must have one rig."""
+    shown = overlaid(store, rows)
+    shown.sort(key=lambda one: not isinstance(one.overlay, ArmatureOverlay))  # a game's own go over those
     layers = [
         Layer(which, _parts_of(store, own), weight, _rig(store, own[0]).mask(tuple(overlay.mask)), overlay.additive)
-        for which, own, overlay, weight in overlaid(store, rows)
+        for which, own, overlay, weight in shown
     ]
     return Mix(_parts_of(store, rows), layers)
+
+
+def entries_of(store: BoundStore, rows: Rows) -> Ints:
+    """The rows of `ANIMATIONS` for the clips that they are in, whatever they fade from."""
+    entries: Ints = store.ask(rows, _first_entry) + CELLS.place.take(store.cell.take(rows))
+    return entries
 
 
 def _parts_of(store: BoundStore, rows: Rows) -> list[Part]:

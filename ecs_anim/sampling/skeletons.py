@@ -6,6 +6,7 @@ import numpy as np
 
 from ecs_anim.core.columns import Floats, Ints, Points, Rows
 from ecs_anim.data.base_clip import BaseClip
+from ecs_anim.data.models.mixing import Mix
 from ecs_anim.data.skeletons.rig import Aims, SkeletonRig
 from ecs_anim.data.skeletons.skeleton import SkeletonClip
 from ecs_anim.ecs.bindings import BoundStore
@@ -18,9 +19,17 @@ _CALL = 150  # entities that take as long to pose as it takes to start posing an
 _ALL = slice(None)
 
 
+def kept_mix(store: BoundStore, rows: Rows) -> Mix:
+    """As `mix_of`. Bones, slots and nested armatures mostly ask in turn for the same rows."""
+    kept: tuple[Rows, Mix] | None = store.readings.get(Mix)
+    if kept is None or len(kept[0]) != len(rows) or np.count_nonzero(kept[0] != rows):
+        kept = store.readings[Mix] = rows.copy(), mix_of(store, rows)
+    return kept[1]
+
+
 def _solved(store: BoundStore, rig: SkeletonRig, rows: Rows, aims: Aims | None) -> Points:
     idle = rig.idle(*costumes_of(store, rows), len(rows)) if rig.skin_constraints else None
-    return rig.poses(mix_of(store, rows), aims, idle)
+    return rig.poses(kept_mix(store, rows), aims, idle)
 
 
 class _Posed:

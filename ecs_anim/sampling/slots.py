@@ -16,8 +16,8 @@ from ecs_anim.ecs.bindings import BoundStore
 from ecs_anim.sampling.costumes import costumes_of
 from ecs_anim.sampling.meshes import Meshes
 from ecs_anim.sampling.pictures import PictureBlock
-from ecs_anim.sampling.rigs import by_rig, mix_of, rig_of
-from ecs_anim.sampling.skeletons import poses
+from ecs_anim.sampling.rigs import by_rig, rig_of
+from ecs_anim.sampling.skeletons import kept_mix, poses
 
 
 class Part(NamedTuple):
@@ -30,7 +30,7 @@ class Part(NamedTuple):
 
 
 def showing_of(store: BoundStore, rig: SkeletonRig, rows: Rows) -> Showing:
-    return rig.slots.showing(mix_of(store, rows), poses(store, rows), *costumes_of(store, rows))
+    return rig.slots.showing(kept_mix(store, rows), poses(store, rows), *costumes_of(store, rows))
 
 
 class _Pictures:

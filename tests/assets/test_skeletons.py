@@ -46,3 +46,17 @@ def test_a_saved_page_reloads_its_skeleton(catalogue, tmp_path, save, image):
     reload(assets, "hero", tmp_path / image)
     shown = next(iter(hero.data.skins[0].attachments.values()))
     assert shown.pictures[0].region.piece().get_at((0, 0)) == pygame.Color("blue")
+
+
+def test_a_reload_may_bring_a_nested_armature_keep_its_time_and_take_it_away(catalogue, tmp_path):
+    plain, armed = armature(), armature(displays=[{"name": "gun", "type": "armature"}])
+    assets = catalogue({"hero": write(tmp_path, plain).name}, workers=0)
+    anim = SkeletonAnimator("idle").bind(assets["hero"].clips)
+    anim.step(0.3)
+    for pixels, expected in (10, 22), (20, 28):
+        reload(assets, "hero", write(tmp_path, armed, armature("gun", animations=[{"bone": slide(pixels)}])))
+        anim.step(0.2)
+        assert place(anim, "hand/arm") == [expected, 0]
+    reload(assets, "hero", write(tmp_path, plain))
+    anim.step(0.2)
+    assert anim.overlays == {}

@@ -13,6 +13,8 @@ from ecs_anim.core.columns import Bools, Floats, Ints
 from ecs_anim.data.region import Region
 
 NO_PARENT = -1
+SETUP = "setup"  # the one animation of a skeleton whose file has none
+GOES_ON = "play:"  # begins the name of an event that names a clip to play next
 T = TypeVar("T")
 
 Rgba = tuple[float, float, float, float]
@@ -68,7 +70,6 @@ class Slot:
     color: Rgba = WHITE
     dark: Rgb | None = None  # what black becomes, in a two-colour tint
     blend: Blend = "normal"
-    nested: int = 0  # how many of the slots after it are those of the armatures that it can show
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,7 +134,19 @@ class PointAttachment:
     rotation: float = 0.0
 
 
-SlotAttachment = MeshAttachment | PathAttachment | ClippingAttachment | BoxAttachment | PointAttachment
+@dataclass(frozen=True)
+class ArmatureAttachment:
+    """A nested armature. Its parts are the skeleton's own, and show only while its slot shows this."""
+
+    name: str
+    bone: int  # its origin, from which all its bones hang
+    slots: range  # they follow the slot that shows it
+    clips: tuple[str, ...]  # the animations that it plays in its own time, starting with the first
+
+
+SlotAttachment = (
+    MeshAttachment | PathAttachment | ClippingAttachment | BoxAttachment | PointAttachment | ArmatureAttachment
+)
 
 
 @dataclass(frozen=True, eq=False)

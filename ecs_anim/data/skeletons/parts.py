@@ -17,6 +17,7 @@ from ecs_anim.core.errors import AnimationError
 from ecs_anim.data.models.mixing import Mix
 from ecs_anim.data.skeletons.description import (
     WHITE,
+    ArmatureAttachment,
     BoxAttachment,
     ClippingAttachment,
     Keys,
@@ -121,6 +122,10 @@ class SlotRig:
 
     def showing(self, mix: Mix, world: Points, costumes: Sequence[Costume], worn: Ints | None) -> Showing:
         return Showing(mix, world, self._timelines.pose(mix, costumes, worn))
+
+    def views(self, mix: Mix, costumes: Sequence[Costume], worn: Ints | None) -> Ints:
+        """(slots, entities): what each shows. This needs no bones."""
+        return self._timelines.pose(mix, costumes, worn).views
 
     def parts(self, showing: Showing) -> Parts:
         (views, tints, orders), timelines = showing.slots, self._timelines
@@ -237,6 +242,6 @@ def _vertices(views: dict[int, View]) -> Iterator[tuple[int, Vertices]]:
     for at, (_, attachment, _, picture) in views.items():
         if isinstance(attachment, PointAttachment):
             yield at, Vertices(np.array([(attachment.x, attachment.y)]))
-        else:
+        elif not isinstance(attachment, ArmatureAttachment):
             points = None if picture is None else picture.points
             yield at, attachment.vertices if points is None else replace(attachment.vertices, points=points)

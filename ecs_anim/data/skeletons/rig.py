@@ -10,6 +10,7 @@ import numpy as np
 from ecs_anim.core.columns import Bools, Floats, Ints, Points
 from ecs_anim.core.errors import AnimationError, no_such
 from ecs_anim.data.models.mixing import MOST_MASKS, Mix
+from ecs_anim.data.skeletons.armatures import Armatures
 from ecs_anim.data.skeletons.constraints import Follow, Ik, Solver
 from ecs_anim.data.skeletons.description import (
     Animation,
@@ -92,6 +93,7 @@ class SkeletonRig:
         self._sheared = np.array(sorted(sheared), np.int64)
         self.skin_constraints = {skin.name: list(skin.constraints) for skin in data.skins if skin.constraints}
         self.slots = SlotRig(data, name)
+        self.armatures = Armatures(data, self.slots)
         self._timelines = Timelines(self._channels, [[*self._curves(animation)] for animation in data.animations])
         self._plan, self._mask = lru_cache(_MOST_PLANS)(self._new_plan), lru_cache(MOST_MASKS)(self._new_mask)
 
@@ -101,7 +103,7 @@ class SkeletonRig:
         return self.nodes[name]
 
     def mask(self, bones: tuple[str, ...]) -> frozenset[int]:
-        """These bones, with all below them."""
+        """These bones, with all below them but those of nested armatures, which keep their own time."""
         return self._mask(bones)
 
     def idle(self, costumes: Sequence[Costume], worn: Ints | None, entities: int) -> Bools | None:
@@ -152,7 +154,9 @@ class SkeletonRig:
         return self._hierarchy.plan([*aims, *(self._solvers[index] for index in constraints)])
 
     def _new_mask(self, bones: tuple[str, ...]) -> frozenset[int]:
-        return frozenset(self._hierarchy.below(map(self.bone, bones)))
+        below, roots = self._hierarchy.below, {self.bone(one.root) for one in self.armatures.all}
+        trees = [(bone, set(below([bone]))) for bone in map(self.bone, bones)]
+        return frozenset[int]().union(*[tree.difference(below((roots & tree) - {bone})) for bone, tree in trees])
 
     def _add_solver(self, index: int, constraint: Constraint) -> None:
         bones, first, more = self.data.bones, len(self._channels), list[Channel]()

@@ -7,10 +7,8 @@ from ecs_anim.core.errors import AnimationError
 from ecs_anim.core.frozen import Frozen
 from ecs_anim.data.clips import Clips
 from ecs_anim.data.continuous_clip import ContinuousClip
-from ecs_anim.data.skeletons.description import Animation, SkeletonData
+from ecs_anim.data.skeletons.description import SETUP, Animation, SkeletonData
 from ecs_anim.data.skeletons.rig import SkeletonRig
-
-SETUP = "setup"  # the one clip of a skeleton with no animations
 
 
 class SkeletonClip(ContinuousClip):
@@ -32,9 +30,7 @@ class Skeleton(Frozen):
 
     def __init__(self, data: SkeletonData, name: str = "the skeleton") -> None:
         rig = SkeletonRig(data if data.animations else replace(data, animations=(Animation(SETUP, 0),)), name)
-        vars(self).update(
-            rig=rig, clips=Clips({key: _clip(rig, rig.data.animations[at]) for key, at in rig.animations.items()})
-        )
+        vars(self).update(rig=rig, clips=Clips({name: clip_of(rig, name) for name in rig.animations}))
 
     @property
     def data(self) -> SkeletonData:
@@ -60,8 +56,9 @@ class Skeleton(Frozen):
         return f"<Skeleton {self.rig.name}: {len(self.data.bones)} bones, clips {', '.join(self.clips)}>"
 
 
-def _clip(rig: SkeletonRig, animation: Animation) -> SkeletonClip:
-    markers: dict[str, list[float]] = {}
+def clip_of(rig: SkeletonRig, name: str) -> SkeletonClip:
+    """An animation, as its file has it."""
+    animation, markers = rig.data.animations[rig.animations[name]], dict[str, list[float]]()
     for event in animation.events:
         markers.setdefault(event.name, []).append(min(event.time, animation.duration))
     try:

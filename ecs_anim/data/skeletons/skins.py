@@ -1,16 +1,23 @@
 """A skeleton's attachments, numbered, and which of them each key shows under some skins."""
 
 from functools import lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from ecs_anim.core.columns import Ints
 from ecs_anim.core.errors import AnimationError, no_such
-from ecs_anim.data.skeletons.description import MeshAttachment, Picture, SkeletonData, SlotAttachment
+from ecs_anim.data.skeletons.description import (
+    ArmatureAttachment,
+    MeshAttachment,
+    Picture,
+    SkeletonData,
+    SlotAttachment,
+)
 
 DEFAULT_SKIN = "default"
-_MOST_COSTUMES = 4096  # that are remembered
+MOST_COSTUMES = 4096  # that are remembered
 
 
 class Costume(NamedTuple):
@@ -44,8 +51,12 @@ class Wardrobe:
                 for (slot, key), attachment in skin.attachments.items()
             }
         self._slot_of_key = np.array([slot for slot, _ in self.keys], np.int64)
-        self._nested = [slot.nested for slot in data.slots]
-        self.views_by_key = lru_cache(_MOST_COSTUMES)(self._views_by_key)
+        nested = [(at, view.slot, view.attachment) for at, view in self.views.items()]
+        # The view and the slot of each nested armature. Outer ones come first, as their slots do.
+        self.armatures = sorted(
+            [(at, slot, one) for at, slot, one in nested if isinstance(one, ArmatureAttachment)], key=itemgetter(1)
+        )
+        self.views_by_key = lru_cache(MOST_COSTUMES)(self._views_by_key)
 
     def _add(self, skin: str, slot: int, key: str, attachment: SlotAttachment) -> int:
         """Returns the view of the setup pose."""
@@ -72,7 +83,6 @@ class Wardrobe:
         for name, key in costume.shown:
             if (slot := self._slots.get(name)) is not None:
                 views[self._slot_of_key == slot] = views[self.key(slot, key)]
-                views[(self._slot_of_key > slot) & (self._slot_of_key <= slot + self._nested[slot])] = 0
         return views
 
     def check_skin(self, name: str) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ecs_anim.core.columns import Floats, Ints, as_intp
 from ecs_anim.data.models.mixing import Mix
-from ecs_anim.data.skeletons.description import Animation, Keys, SequenceKey, SkeletonData, Slot, Switches
+from ecs_anim.data.skeletons.description import WHITE, Animation, Keys, SequenceKey, SkeletonData, Slot, Switches
 from ecs_anim.data.skeletons.skins import Costume, Wardrobe
 from ecs_anim.data.skeletons.timelines import Channel, Curve, Timelines, switched
 
@@ -34,7 +34,12 @@ class SlotTimelines:
         self._orders = {tuple(range(len(slots))): 0}
         channels = [Channel(0, _NO_BONE, is_switch=True)]
 
-        tinted = sorted({slot for animation in animations for slot, _ in animation.colors})
+        keyed = {slot for animation in animations for slot, _ in animation.colors}
+        tinting = [
+            (slot, one.slots) for _, slot, one in wardrobe.armatures if slot in keyed or slots[slot].color != WHITE
+        ]
+        tinted = sorted(keyed.union(*[(slot, *inner) for slot, inner in tinting]))
+        self._tinting = [(tinted.index(slot), np.searchsorted(tinted, inner)) for slot, inner in tinting[::-1]]
         self._tints = {slot: len(channels) + 7 * place for place, slot in enumerate(tinted)}
         channels += [Channel(value, slots[slot].bone) for slot in tinted for value in _color(slots[slot])]
         switching = sorted({slot for animation in animations for slot in animation.attachments})
@@ -67,7 +72,12 @@ class SlotTimelines:
                 which = np.flatnonzero((views[view.slot] == first + mesh.setup_picture) & (modes != _NO_MODE))
                 if which.size:
                     views[view.slot, which] = first + _frames(modes[which], progress[which], len(mesh.pictures))
-        return SlotPose(views, values[1:first_switch].clip(0, 1).reshape(-1, 7, count), values[0].astype(np.intp))
+        for shown, slot, armature in self._wardrobe.armatures:
+            views[armature.slots.start : armature.slots.stop] *= views[slot] == shown
+        tints = values[1:first_switch].clip(0, 1).reshape(-1, 7, count)
+        for host, inner in self._tinting:  # a slot tints the armature that it shows
+            tints[inner, :4] *= tints[host, :4]
+        return SlotPose(views, tints, values[0].astype(np.intp))
 
     def _curves(self, animation: Animation) -> Iterator[Curve]:
         if orders := animation.draw_order:

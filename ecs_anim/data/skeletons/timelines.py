@@ -1,12 +1,13 @@
 """From the animations that entities show to their local poses: a row for each number that can be keyed."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ecs_anim.core.columns import Floats, Ints, groups
-from ecs_anim.data.models.mixing import Mix, Part
+from ecs_anim.data.models.mixing import MOST_MASKS, Mix, Part
 from ecs_anim.data.skeletons.description import Keys
 from ecs_anim.playback.blending import mixed
 
@@ -57,10 +58,11 @@ class _Band:
 
 class Timelines:
     def __init__(self, channels: Sequence[Channel], animations: Sequence[Sequence[Curve]]) -> None:
-        setup, bones, angles, switches = np.array(channels, np.float64).T
+        setup, bones, angles, switches = np.array(channels, np.float64).reshape(-1, 4).T
         self._setup, self._bones = setup.astype(np.float32)[:, None], bones.astype(np.int64)
         self._is_angle, self._is_switch = angles > 0, switches > 0
-        self._animations = animations
+        self._channels, self._animations = channels, animations
+        self._within = lru_cache(MOST_MASKS)(self._new_within)
         self._bands: dict[int, list[_Band]] = {}  # of each animation that has been played
         moved = np.zeros(len(channels), np.bool_)
         moved[[curve.channel for curves in animations for curve in curves]] = True
@@ -70,13 +72,24 @@ class Timelines:
         """(channels, entities)."""
         values = self._mixed(mix.parts)
         for which, parts, weight, bones, additive in mix.layers:
-            channels = self._moved[np.isin(self._bones[self._moved], list(bones))]
-            over, at = self._mixed(parts)[channels], np.ix_(channels, which)
+            channels, masked = self._within(bones)
+            if not channels.size:
+                continue
+            over, at = masked._mixed(parts), channels if len(which) == mix.entities else (channels[:, None], which)
             if additive:
                 values[at] += (over - self._setup[channels]) * (weight * ~self._is_switch[channels, None])
-            else:
+            elif np.count_nonzero(weight != 1):
                 values[at] = self._between(values[at], over, weight, channels)
+            else:
+                values[at] = over
         return values
+
+    def _new_within(self, bones: frozenset[int]) -> tuple[Ints, "Timelines"]:
+        """The channels of these bones that are ever keyed, and the timelines of only those."""
+        channels = self._moved[np.isin(self._bones[self._moved], list(bones))]
+        places = {channel: place for place, channel in enumerate(channels.tolist())}
+        animations = [[Curve(places[at], keys) for at, keys in curves if at in places] for curves in self._animations]
+        return channels, Timelines([self._channels[channel] for channel in places], animations)
 
     def _mixed(self, parts: Sequence[Part]) -> Floats:
         return mixed(parts, self._sample, self._blend)

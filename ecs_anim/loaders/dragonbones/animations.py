@@ -10,7 +10,7 @@ import numpy as np
 
 from ecs_anim.core.columns import Floats
 from ecs_anim.core.errors import AssetError, no_such
-from ecs_anim.data.skeletons.description import Animation, Event, Keys, Rgba, Switches
+from ecs_anim.data.skeletons.description import GOES_ON, Animation, Event, Keys, Rgba, Switches
 from ecs_anim.limits import MAX_SECONDS
 from ecs_anim.loaders.common.faults import error_context
 from ecs_anim.loaders.dragonbones import records
@@ -20,7 +20,6 @@ from ecs_anim.loaders.dragonbones.splicing import excerpt, joined
 from ecs_anim.loaders.skeletons.options import SkeletonOptions
 from ecs_anim.loaders.skeletons.tallies import Budget, Names
 
-GOES_ON = "play:"  # begins the name of a marker that names the next clip
 T = TypeVar("T")
 
 _TRANSFORM = "x", "y", "rotation", "scale_x", "scale_y", "shear_y"

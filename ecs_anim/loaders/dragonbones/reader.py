@@ -14,7 +14,7 @@ from ecs_anim.loaders.common.typed_json import decode, decoder_for
 from ecs_anim.loaders.dragonbones import records
 from ecs_anim.loaders.dragonbones.animations import Setup, read_take, rgba
 from ecs_anim.loaders.dragonbones.atlas import Atlas
-from ecs_anim.loaders.dragonbones.displays import DEFAULT_SKIN, Displays
+from ecs_anim.loaders.dragonbones.displays import Displays
 from ecs_anim.loaders.dragonbones.nesting import Armature, Grafter, Mount
 from ecs_anim.loaders.skeletons.options import SkeletonOptions
 from ecs_anim.loaders.skeletons.tallies import Budget, Names
@@ -36,10 +36,7 @@ def read(path: Path, options: SkeletonOptions) -> SkeletonData:
     if file.is_global:
         raise AssetError("its transforms are global; export them relative to their parents")
     reader = _Reader(file, Atlas(path, file.name, options.atlas), options)
-    data, takes, _ = reader.armature(_main(file) if options.armature is None else options.armature)
-    return replace(
-        data, animations=tuple(one for take in takes.values() for one in (take.animation, take.variant) if one)
-    )
+    return reader.armature(_main(file) if options.armature is None else options.armature).data
 
 
 def _main(file: records.File) -> str:
@@ -88,9 +85,12 @@ class _Reader:
             for name, one in zip(names, record.animation, strict=True)
         }
         default = _asked(record.default_actions)
-        armature = Armature(data, takes, default if default in takes else next(iter(takes), None))
-        mounts = self._mounts(record, data, displays, within)
-        return Grafter(armature, mounts, self._options, self._budget).armature() if mounts else armature
+        animations = tuple(one for take in takes.values() for one in (take.animation, take.variant) if one)
+        armature = Armature(replace(data, animations=animations), (*takes,), default if default in takes else None)
+        if not (mounts := self._mounts(record, data, displays, within)):
+            return armature
+        cues = {name: take.cues for name, take in takes.items()}
+        return Grafter(armature, mounts, self._options, self._budget).armature(cues)
 
     def _slot(self, slot: records.Slot, bones: Names, attachment: str | None) -> Slot:
         with error_context(f'slot "{slot.name}"'):
@@ -107,12 +107,10 @@ class _Reader:
         mounts = []
         names = made_unique([data.slots[slot].name for _, slot, _ in displays.nested])
         for name, ((skin, slot, key), display) in zip(names, displays.nested.items(), strict=True):
-            if skin != DEFAULT_SKIN:
-                self._options.refuse("nested skins", f'a nested armature in the skin "{skin}"')
-                continue
             child = self.armature(display.path or display.name, within)
             bone = _placed(name, data.slots[slot].bone, 0, display.transform)
-            mounts.append(Mount(slot, key, bone, child, _asked(display.actions) or _asked(record.slot[slot].actions)))
+            first = _asked(display.actions) or _asked(record.slot[slot].actions)
+            mounts.append(Mount(skin, slot, key, bone, child, first))
         return mounts
 
 

@@ -1,4 +1,4 @@
-"""Cutting, joining and multiplying keys that start at 0."""
+"""Cutting and joining keys that start at 0."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -30,16 +30,6 @@ def joined(parts: Sequence[Keys]) -> Keys:
         np.concatenate([part.values for part in parts]),
         np.concatenate([part.stepped for part in parts]),
     )
-
-
-def product(one: Keys, other: Keys) -> Keys:
-    """Exact at the keys of both. Each time is there twice, so that a step stays one."""
-    times = np.union1d(one.times, other.times)
-    before, after = (
-        _at(one, times, "left") * _at(other, times, "left"),
-        _at(one, times, "right") * _at(other, times, "right"),
-    )
-    return Keys(times.repeat(2), np.column_stack((before, after)).ravel(), np.zeros(2 * len(times), np.bool_))
 
 
 def _at(keys: Keys, times: Floats, side: Literal["left", "right"]) -> Floats:

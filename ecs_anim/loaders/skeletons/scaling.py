@@ -5,6 +5,7 @@ from typing import Any
 
 from ecs_anim.data.skeletons.description import (
     Animation,
+    ArmatureAttachment,
     Constraint,
     IkConstraint,
     Keys,
@@ -38,6 +39,8 @@ class Scaler:
         return replace(record, **{name: value * self._factor for name, value in values.items()})
 
     def _attachment(self, attachment: SlotAttachment) -> Any:
+        if isinstance(attachment, ArmatureAttachment):
+            return attachment
         if isinstance(attachment, PointAttachment):
             return self._times(attachment, "x", "y")
         attachment = replace(attachment, vertices=self._times(attachment.vertices, "points"))

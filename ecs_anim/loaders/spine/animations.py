@@ -10,6 +10,7 @@ from ecs_anim.core.columns import Floats, as_intp
 from ecs_anim.core.errors import AssetError, no_such
 from ecs_anim.data.skeletons.description import (
     Animation,
+    ArmatureAttachment,
     Event,
     Keys,
     PointAttachment,
@@ -154,7 +155,7 @@ class AnimationReader:
 
     def _deform(self, keys: list[Key], attachment: SlotAttachment) -> Keys:
         """Each key's curve runs from 0 to 1, so that flattening their numbers gives the way between the keys."""
-        if isinstance(attachment, PointAttachment):
+        if isinstance(attachment, PointAttachment | ArmatureAttachment):
             raise AssetError(f'"{attachment.name}" has no vertices to deform')
         size = attachment.vertices.points.size
         numbers = np.arange(len(keys), dtype=np.float64)

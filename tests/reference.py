@@ -69,7 +69,8 @@ _GETTERS = property, cached_property
 
 
 def public_base(value):
-    return next((base for base in getattr(value, "__mro__", ())[1:] if base.__name__ in ecs_anim.__all__), None)
+    public = [getattr(ecs_anim, name) for name in ecs_anim.__all__]
+    return next((base for base in getattr(value, "__mro__", ())[1:] if base in public), None)
 
 
 def members(name):

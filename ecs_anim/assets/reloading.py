@@ -21,6 +21,7 @@ from ecs_anim.data.clip import Clip
 from ecs_anim.data.clips import AnyClips, Clips, remade
 from ecs_anim.data.graph import AnimationGraph
 from ecs_anim.data.models.model import Model
+from ecs_anim.data.overlay import ArmatureOverlay
 from ecs_anim.data.positions import Picture
 from ecs_anim.data.recolouring import repainted_copies
 from ecs_anim.data.region import Region
@@ -301,6 +302,8 @@ def _recompiled(
     if new_clips is None or new_graph is None:
         apply_requests_of(table.store, rows)
         lost = rebinding.Renaming(binding.compiled, compiled).lost(table.store, rows)
+        if binding.is_overlay:  # a nested armature starts afresh, or goes
+            lost *= [not isinstance(slot.overlay, ArmatureOverlay) for slot in table.store.slot[rows]]
         if (index := lost.argmax()) or lost[0]:
             state = STATES.name[lost[index]]
             raise AnimationError(f'it lacks "{state}", which {_player(table, rows[index])} is playing')

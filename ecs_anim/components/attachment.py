@@ -17,9 +17,10 @@ _NO_OFFSET, _NOTHING, _UNSCALED, _UNTURNED = (0, 0), (), 1, 0  # defaults, which
 class Attachment(Pooled, role=ATTACHMENT):
     """After each step, the entity's `Transform` is put on `point` of `parent`; with no point, on its pivot.
 
-    `offset` is in the parent's pixels. `inherit` names any of "flip", "scale" and "angle", and `scale` and `angle`
-    go on top of what is inherited. On a frame without the point, `missing` says what the entity does: go to the
-    "pivot", "stay" where it is, or "hide". Once the parent is deleted it stays, or with `despawn` is deleted too.
+    `offset` is in the parent's pixels. `inherit` names any of "flip", "scale" and "angle", which on a skeleton are the
+    bone's, and `scale` and `angle` go on top of what is inherited. On a frame without the point, `missing` says what
+    the entity does: go to the "pivot", "stay" where it is, or "hide". Once the parent is deleted it stays, or with
+    `despawn` is deleted too.
     At its parent's `z` it is drawn just in front of the parent, or just `behind`. With `animated=False` it ignores
     the parent's tracks, as a shadow must.
     """

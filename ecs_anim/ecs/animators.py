@@ -464,8 +464,9 @@ class AnimatorTable:
 
     def _fit_overlays(self, handles: list[Handle]) -> None:
         """Admit the overlays of handles that have rows, or carry them over to the clips that they can play now."""
+        handles = [handle for handle in handles if handle._options.slot is None]
         for handle in handles:
-            if handle._options.slot is None and (handle._overlays or armatures_of(handle._binding.clips)):
+            if handle._overlays or armatures_of(handle._binding.clips):
                 self._fit_armatures(handle)
         if not (bodies := [handle for handle in handles if handle._overlays]):
             return

@@ -11,7 +11,7 @@ from ecs_anim.ecs.index import EntityIndex
 from ecs_anim.ecs.pools import ATTACHMENTS, HIDE, LAYER_POOL, SPRITES, STAY, TRANSFORMS
 from ecs_anim.ecs.reshapes import RESHAPES
 from ecs_anim.ecs.world import ANIMATOR, World
-from ecs_anim.sampling.locating import Locator, anchors
+from ecs_anim.sampling.locating import Locator, anchors, take_on_axes
 from ecs_anim.sampling.pictures import PICTURES
 from ecs_anim.sampling.posing import Subjects
 from ecs_anim.sampling.quads import FLIP_X, FLIP_Y, Quads
@@ -45,7 +45,9 @@ class Link:
     def follow(self) -> None:
         quads, found = anchors(self._parents, self._table, self._animated)
         offsets = ATTACHMENTS.offset.take(self._rows)
-        position = quads.placed(offsets) if np.count_nonzero(offsets) else quads.position
+        if (is_offset := np.count_nonzero(offsets)) or self._resizes or self._turns:
+            take_on_axes(self._parents, self._table, quads)
+        position = quads.placed(offsets) if is_offset else quads.position
         columns: dict[str, Floats | Points] = {"position": position}
         if self._resizes:
             columns["scale"] = self._scales(quads)

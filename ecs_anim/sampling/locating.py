@@ -11,6 +11,7 @@ import numpy as np
 from ecs_anim.core.columns import Bools, Floats, Ints, Points, Rows
 from ecs_anim.core.errors import AnimationError, no_such
 from ecs_anim.data.clips import AnyClips, Clips
+from ecs_anim.data.skeletons.pose import determinant
 from ecs_anim.ecs.bindings import BoundStore
 from ecs_anim.ecs.pools import LAYER_POOL, SPRITES, TRANSFORMS
 from ecs_anim.sampling import layers, models, skeletons, slots
@@ -19,7 +20,7 @@ from ecs_anim.sampling.overlay_layers import rows_on_bases, show_overlays
 from ecs_anim.sampling.pictures import PICTURES
 from ecs_anim.sampling.playing import playing
 from ecs_anim.sampling.posing import Subjects, pose
-from ecs_anim.sampling.quads import Quads
+from ecs_anim.sampling.quads import FLIP_X, FLIP_Y, Quads
 from ecs_anim.sampling.shapes import Kind, Names, ShapeTable, names_on_frames
 
 _PAYLOADS = (models, skeletons, slots)  # samplers of clips with no pictures; each has `shape_names` and `place_shapes`
@@ -119,6 +120,21 @@ def anchors(parents: Locator, table: ShapeTable | None, animated: bool = True) -
     found = ~np.isnan(points.real)
     quads.position = np.where(found, points, quads.position)
     return Anchors(quads, found)
+
+
+def take_on_axes(parents: Locator, table: ShapeTable | None, quads: Quads) -> None:
+    """Where the point is on a skeleton's bone, add that bone's turn, scale and reflection to the quad's own."""
+    store = parents.subjects.store
+    if table is None or table.name is None or not store.has_mixes:
+        return
+    axes = slots.point_axes(store, parents.subjects.animator, table.name)
+    if not np.count_nonzero(on_bone := ~np.isnan(axes[0].real)):
+        return
+    reflection = np.where(axes[0].real < 0, FLIP_X, FLIP_Y) * (determinant(axes) < 0)  # the one that turns it less
+    x, y = quads.placed(axes) - quads.position
+    quads.flip = flip = quads.full("flip") ^ reflection
+    quads.angle = np.where(on_bone, -np.angle(np.where(flip & FLIP_X, -x, x), deg=True), quads.full("angle"))
+    quads.scale = np.where(on_bone, np.abs(x) + 1j * np.abs(y), quads.full("scale"))
 
 
 def bounds(corners: Points) -> Floats:

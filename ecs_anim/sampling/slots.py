@@ -8,8 +8,9 @@ import numpy as np
 
 from ecs_anim.core.columns import Floats, Points, Rows
 from ecs_anim.data.base_clip import BaseClip
-from ecs_anim.data.skeletons.description import Rgba
+from ecs_anim.data.skeletons.description import PointAttachment, Rgba
 from ecs_anim.data.skeletons.parts import Showing, SlotRig
+from ecs_anim.data.skeletons.pose import apply
 from ecs_anim.data.skeletons.rig import SkeletonRig
 from ecs_anim.data.skeletons.skeleton import SkeletonClip
 from ecs_anim.ecs.bindings import BoundStore
@@ -104,3 +105,25 @@ def place_shapes(store: BoundStore, rows: Rows, kind: str, name: str, spots: Poi
                 left, right, top, bottom = x.min(1), x.max(1), y.min(1) * 1j, y.max(1) * 1j
                 corners = np.array([left + top, right + top, right + bottom, left + bottom])
                 spots[:, which[some]] = corners[:: 4 // len(spots)] if kind == "box" else corners.mean(0)
+
+
+def point_axes(store: BoundStore, rows: Rows, name: str) -> Points:
+    """(2, rows): the x and y axes of a bone or a point attachment, in the skeleton's space; NaN where it has none.
+
+    A bounding box has those of its bone.
+    """
+    axes = np.full((2, len(rows)), np.nan, np.complex128)
+    for rig, which in by_rig(store, rows, SkeletonRig):
+        if name in rig.nodes:
+            axes[:, which] = poses(store, rows[which], rig.nodes[name])[:2]
+        if name not in rig.slots.shapes["point"]:
+            continue
+        showing = showing_of(store, rig, rows[which])
+        for view in rig.slots.shapes["point"][name]:
+            slot, point, _, _ = rig.slots.wardrobe.views[view]
+            some = np.flatnonzero(showing.slots.views[slot] == view)
+            turn = np.exp(1j * np.radians(point.rotation if isinstance(point, PointAttachment) else 0))
+            axes[:, which[some]] = apply(
+                showing.world[:2, rig.data.slots[slot].bone, some], np.array([[turn], [turn * 1j]])
+            )
+    return axes

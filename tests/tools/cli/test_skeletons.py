@@ -14,7 +14,7 @@ from tests.tools.cli.running import write_graph
 
 def test_info_lists_clips_markers_and_parts(cli):
     path = write(Path(), *rich())
-    assert "walk: 1000 ms, loops; markers step\n" in cli.ok("info", path)
+    assert "walk: 1000 ms, loops; markers play:hand/fire, step\n" in cli.ok("info", path)
     facts = json.loads(cli.ok("info", path, "--armature", "gun", "--json"))
     assert (facts["kind"], facts["bones"], [*facts["clips"]]) == ("skeleton", ["arm", "root"], ["fire"])
 

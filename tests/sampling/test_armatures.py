@@ -197,6 +197,6 @@ def test_snapshots_and_a_crowds_saved_state_hold_it(tmp_path):
 
 
 def test_baked_frames_show_it(tmp_path):
-    sheet = bake(skeleton := load_skeleton(armed(tmp_path, CUED)), clips="act", fps=10)
-    roots = [sheet.bones[region][skeleton.bones.index("hand/arm"), 0].real for region in sheet.frames]
-    assert roots[:7] == pytest.approx([20, 21, 22, 20, 18, 16, 14], abs=0.01)
+    sheet = bake(load_skeleton(armed(tmp_path, CUED)), clips="act", fps=10, antialias=False)
+    middles = [frame.surface().get_bounding_rect(128).centerx - frame.pivot[0] for frame in sheet.frames]
+    assert middles[:7] == [20, 21, 22, 20, 18, 16, 14]

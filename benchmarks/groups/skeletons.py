@@ -58,11 +58,13 @@ def _seconds(hero: Skeleton, size: int, kind: str) -> float:
     return min(seconds)
 
 
-def _frame_seconds(robot: Skeleton, smooth: bool) -> float:
+def _frame_seconds(robot: Skeleton, count: int, smooth: bool) -> float:
     with own_world("skeletons"):
         esper.add_processor(AnimationSystem())
         esper.add_processor(RenderSystem(pygame.Surface((800, 448)), smooth=smooth))
-        esper.create_entity(robot.clips, SkeletonAnimator("walk", skin="copper"), Transform(200, 400, scale=1.5))
+        for index in range(count):
+            anim = SkeletonAnimator("walk", skin="copper").seek(index / count)
+            esper.create_entity(robot.clips, anim, Transform(150 + 120 * index, 400, scale=1.5))
         seconds = []
         for _ in range(8 * BLOCKS):
             with Stopwatch() as watch:
@@ -77,5 +79,10 @@ def run(sizes: Sequence[int]) -> Iterator[table.Table]:
     title = f"A step plus the poses of {len(hero.bones)} bones, with {_REACHING} limbs on IK"
     yield table.Table(title, table.by_size("skeletons", sizes), rows)
     robot = load_skeleton(ROBOT)
-    rows = [[f"smooth={smooth}", table.duration(_frame_seconds(robot, smooth))] for smooth in (False, True)]
-    yield table.Table("A frame in software of the demo's robot, 300 pixels tall", ["drawing", "time"], rows)
+    rows = [
+        [f"smooth={smooth}", *(table.duration(_frame_seconds(robot, count, smooth)) for count in (1, 5))]
+        for smooth in (False, True)
+    ]
+    yield table.Table(
+        "A frame in software of the demo's robot, 300 pixels tall", ["drawing", "1 robot", "5 robots"], rows
+    )

@@ -49,23 +49,6 @@ def spans(x: Floats, y: Floats, columns: range, rows: range) -> Spans:
     return Spans(which, lines, *covered(np.minimum(short, long), np.maximum(short, long), columns))
 
 
-def overlapping(starts: Ints, ends: Ints) -> Ints:
-    """Which of some intervals, none of them empty, share anything with another."""
-    later_starts, earlier_ends = np.sort(starts.astype(np.int32))[1:], np.sort(ends.astype(np.int32))[:-1]
-    if not (shared := (later_starts < earlier_ends).nonzero()[0]).size:
-        return shared
-    next_shared = np.append(later_starts.take(shared), ends.max())
-    return (next_shared.take(earlier_ends.take(shared).searchsorted(starts, "right")) < ends).nonzero()[0]
-
-
-def depths(places: Ints) -> Ints:
-    """How many of those before each are on the same place."""
-    order = places.argsort(kind="stable")
-    ordered, before = places.take(order), np.empty_like(order)
-    before[order] = np.arange(len(order)) - ordered.searchsorted(ordered)
-    return before
-
-
 def inside(polygon: Points, box: pygame.Rect) -> Bools:
     """For each pixel of the box, by row: whether an odd number of the polygon's edges pass to its left."""
     start = polygon - complex(*box.topleft)

@@ -9,7 +9,7 @@ import pygame
 
 from ecs_anim.core.colour import NORMAL
 from ecs_anim.core.columns import Ints, Points, as_intp, groups
-from ecs_anim.core.rasterising import covered, depths, inside, overlapping, spans
+from ecs_anim.core.rasterising import covered, inside, spans
 from ecs_anim.render.software.texels import Sampler, Texels, packed
 from ecs_anim.sampling.meshes import Meshes
 from ecs_anim.sampling.pictures import PICTURES
@@ -71,7 +71,7 @@ def _layers(meshes: Meshes, view: pygame.Rect, smooth: bool) -> Iterator[Layer]:
 
 
 class _Strokes(NamedTuple):
-    """Runs of pixels along rows, in the order of their triangles."""
+    """Runs of pixels along rows, in the order of their triangles. Each triangle has one at least, though it be empty."""
 
     triangle: Ints
     place: Ints  # of its first pixel, on the canvas
@@ -79,16 +79,12 @@ class _Strokes(NamedTuple):
     uv: Ints  # of its first pixel, packed
     step: Ints  # on the picture, from one pixel to the next
 
-    def take(self, which: Ints | slice) -> "_Strokes":
-        return _Strokes(*[column[which] for column in self])
-
     def by_picture(self, pictures: Ints) -> Iterator[tuple[int, slice, "_Strokes"]]:
-        """Each run of triangles with one picture, as on a page of an atlas, if it has any strokes."""
+        """Each run of triangles with one picture, as on a page of an atlas, and its strokes."""
         cuts = _cuts(pictures)
         bounds = self.triangle.searchsorted(cuts)
         for (first, stop), (begin, end) in zip(pairwise(cuts.tolist()), pairwise(bounds.tolist()), strict=True):
-            if begin < end:
-                yield pictures.item(first), slice(first, stop), self.take(slice(begin, end))
+            yield pictures.item(first), slice(first, stop), _Strokes(*[column[begin:end] for column in self])
 
     def pixels(self, sampler: Sampler) -> Iterator[tuple[Ints, Texels]]:
         """The place and colour of each, some at a time."""
@@ -119,13 +115,12 @@ class _Canvas:
         self._corners = boxes[:2]
         self._pixels = np.empty(max(size := self._ends.item(-1), _LEAST_CANVAS), "<u4")[:size]
         self._pixels.fill(0)
-        self._folds: dict[int, list[tuple[Ints, Texels]]] = {}  # by box: what goes over its pixels, layer by layer
+        self._folds: dict[int, list[tuple[Ints, Texels]]] = {}  # by box: what lies under its pixels, layer by layer
 
     def strokes(self, points: Points, uvs: Points, view: pygame.Rect, smooth: bool) -> _Strokes:
         """`points` and `uvs` are (3, triangles)."""
-        found = spans(points.real, points.imag, range(view.left, view.right), range(view.top, view.bottom))
-        filled = (found.right > found.left).nonzero()[0]
-        triangle, y, x, end = [column.take(filled) for column in found]
+        columns, rows = range(view.left, view.right), range(view.top, view.bottom)
+        triangle, y, x, end = spans(points.real, points.imag, columns, rows)
         (left, top), (across, down) = self._corners, _gradients(points, uvs)
         corner = uvs[0] + across * (left + 0.5 - points[0].real) + down * (top + 0.5 - points[0].imag)
         origin, step, row_step = packed(np.array((corner + Sampler.origin(smooth), across, down)))
@@ -137,34 +132,41 @@ class _Canvas:
         )
 
     def paint(self, strokes: _Strokes, sampler: Sampler) -> None:
-        visible, ends = 0, strokes.place + strokes.length
+        done, visible = [], 0
         for places, colours in strokes.pixels(sampler):
             self._pixels[places] = colours
             visible += int(np.count_nonzero(colours))
-        if np.count_nonzero(self._pixels[strokes.place.min() : ends.max()]) < visible:  # some were painted over
-            folded = overlapping(strokes.place, ends)
-            self._unfold(*map(np.concatenate, zip(*strokes.take(folded).pixels(sampler), strict=True)))
+            done.append((places, colours))
+        reached = self._pixels[strokes.place.min() : (strokes.place + strokes.length).max()]
+        if np.count_nonzero(reached) < visible:  # so some were painted over
+            self._unfold(*map(np.concatenate, zip(*done, strict=True)))
 
     def _unfold(self, places: Ints, colours: Texels) -> None:
-        """Of several pixels on one place, the first stays on the canvas, and each of the others goes on a layer."""
-        visible = colours.nonzero()[0]
-        places, colours = places.take(visible), colours.take(visible)
-        for depth, which in groups(depths(places)):
-            own_places, own_colours = places.take(which), colours.take(which)
-            if not depth:
-                self._pixels[own_places] = own_colours
-                continue
-            for box, some in groups(self._ends.searchsorted(own_places, "right")):
-                self._folds.setdefault(box, []).append((own_places.take(some), own_colours.take(some)))
+        """Of several pixels on one place, the canvas has the last. The others go on layers under it."""
+        order, last = np.arange(len(places), dtype=np.int32), np.empty(places.max() + 1, np.int32)
+        last[places] = order
+        hidden = (last.take(places) != order).nonzero()[0]
+        hidden = hidden[colours.take(hidden) > 0]
+        places, colours = places.take(hidden), colours.take(hidden)
+        for key, some in groups(_depths(places) * len(self._ends) + self._ends.searchsorted(places, "right")):
+            self._folds.setdefault(key % len(self._ends), []).append((places.take(some), colours.take(some)))
 
     def layers(self) -> Iterator[Layer]:
         for box, (part, start, stop, left, top, width, height) in enumerate(self._parts):
-            yield part, self._pixels[start:stop], (left, top, width, height)
             for places, colours in self._folds.get(box, ()):
                 rows = range((places.min() - start) // width, (places.max() - start) // width + 1)
                 pixels = np.zeros(len(rows) * width, "<u4")
                 pixels[places - (start + rows.start * width)] = colours
                 yield part, pixels, (left, top + rows.start, width, len(rows))
+            yield part, self._pixels[start:stop], (left, top, width, height)
+
+
+def _depths(places: Ints) -> Ints:
+    """How many of those before each are on the same place."""
+    order = places.argsort(kind="stable")
+    ordered, before = places.take(order), np.empty_like(order)
+    before[order] = np.arange(len(order)) - ordered.searchsorted(ordered)
+    return before
 
 
 def _cuts(values: Ints) -> Ints:

@@ -149,7 +149,11 @@ def end(tweens: Tweens, rows: Rows, flicks: int) -> None:
     if tweens.has_chains:
         nexts = legs.next.take(rows)
         nexts *= legs.fields.take(nexts) > 0
-        legs.edge[nexts] = legs.edge.take(rows) + legs.delay.take(nexts)
+        edges = legs.edge.take(rows)
+        if tweens.has_groups and (moves := (legs.group.take(nexts) != legs.group.take(rows)).nonzero()[0]).size:
+            # Each group has a clock of its own.
+            edges[moves] = tweens.clocks.before(_lags(tweens, rows[moves], flicks), legs.group[nexts[moves]])
+        legs.edge[nexts] = edges + legs.delay.take(nexts)
         legs.edge[0], last = NEVER, rows[nexts == 0]
     if tweens.has_despawns and (fatal := rows[legs.despawn.take(rows)]).size:
         causes = zip(legs.serial[fatal].tolist(), _lags(tweens, fatal, flicks).tolist(), strict=True)

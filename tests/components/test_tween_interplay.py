@@ -94,3 +94,14 @@ def test_an_ease_need_not_be_hashable():
 def test_a_goal_of_the_wrong_kind_is_named(name, goal):
     with pytest.raises(AnimationError, match=name):
         tween(SimpleNamespace(color=(0, 0, 0)) if name == "color" else spawned()[0], 1, **{name: goal})
+
+
+@in_any_steps
+def test_a_leg_in_another_group_begins_when_the_one_before_it_ends(steps):
+    (entity, place), system = spawned(), AnimationSystem()
+    system.group("slow").speed, place.x, place.y, place.z = 0.5, 0, 0, 0
+    tween(entity, 0.25, x=1).then(0.25, y=1, group="slow").then(1, z=1, group="ui")
+    step(0.5 / steps, steps)
+    assert (place.x, place.y, place.z) == (1, 0.5, 0)
+    step(0.5 / steps, steps)
+    assert (place.y, place.z) == (1, 0.25)

@@ -13,9 +13,11 @@ from ecs_anim.data.sheet import Frames
 from ecs_anim.playback.compile.controller import compile_controller
 from tests.memory import bytes_held
 from tests.properties import test_against_model as against_model
+from tests.properties.churn import disturb
 from tests.properties.dice import chance
 from tests.properties.engine_side import build_components
 from tests.properties.random_kinds import random_kind
+from tests.properties.troupe import FILES, Art, Troupe, random_frames
 
 STEPS = int(os.environ.get("ECS_ANIM_SOAK", "1000"))
 MEASUREMENTS = 4 if STEPS < 10_000 else 10
@@ -119,11 +121,33 @@ def play_a_long_game():
     return sizes
 
 
-def test_a_long_game_agrees_with_the_model_in_flat_memory():
+def play_with_everything(folder):
+    """Nothing here has a model: `test_troupe` checks what it shows."""
+    dice, sizes, troupe = random.Random(0), [], Troupe(Art(folder))
+    for part in range(MEASUREMENTS + 1):
+        for acts, dt in random_frames(dice, STEPS // 5 // MEASUREMENTS):
+            troupe.give(acts)
+            disturb(dice, troupe)
+            if chance(dice, 0.02):
+                troupe.art.reload(dice.choice(FILES), dice.randrange(2))
+            troupe.step(dt)
+        sizes += [bytes_held()] if part else []  # the first part fills the caches
+    return sizes
+
+
+def check_that_memory_is_flat(play, *arguments):
     # In a process of its own, as what earlier tests left in the shared tables decides when those next grow.
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        sizes = pool.submit(play_a_long_game).result()
+        sizes = pool.submit(play, *arguments).result()
     print(f"{STEPS:,} steps; bytes held: {sizes}")
     half = MEASUREMENTS // 2
     # Tables grow by half when their use peaks, and a longer game meets a rarer peak.
     assert max(sizes[half:]) - max(sizes[:half]) < 300_000 + 5 * STEPS, sizes
+
+
+def test_a_long_game_agrees_with_the_model_in_flat_memory():
+    check_that_memory_is_flat(play_a_long_game)
+
+
+def test_tweens_scripts_overlays_and_skeletons_play_in_flat_memory(tmp_path):
+    check_that_memory_is_flat(play_with_everything, tmp_path)

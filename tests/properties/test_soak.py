@@ -11,6 +11,7 @@ from ecs_anim import Clip, Clips, Sheet, Sprite, SpriteAnimator, Transform
 from ecs_anim.assets.reloading import prepare_swap, reloadable
 from ecs_anim.data.sheet import Frames
 from ecs_anim.playback.compile.controller import compile_controller
+from ecs_anim.playback.compile.logic import logic_for
 from tests.memory import bytes_held
 from tests.properties import test_against_model as against_model
 from tests.properties.churn import disturb
@@ -131,7 +132,9 @@ def play_with_everything(folder):
             if chance(dice, 0.02):
                 troupe.art.reload(dice.choice(FILES), dice.randrange(2))
             troupe.step(dt)
-        sizes += [bytes_held()] if part else []  # the first part fills the caches
+        for cache in compile_controller, logic_for:  # each reload of a graph adds to them, up to their bounds
+            cache.cache_clear()
+        sizes += [bytes_held()] if part else []  # the first part fills the other caches
     return sizes
 
 

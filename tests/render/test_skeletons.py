@@ -17,6 +17,7 @@ from ecs_anim.data.skeletons.description import (
 )
 from ecs_anim.render import skeletons
 from ecs_anim.render.debug import PIVOT_COLOUR
+from tests.memory import bytes_held
 from tests.render.pixels import BLUE, GREEN, RED, assert_same, drawn, picture, solid, speckled
 from tests.render.test_interpolation import drawn_between
 from tests.sampling.skeletons.limbs import moving, skeleton
@@ -129,3 +130,13 @@ def test_only_those_that_may_show_are_posed(monkeypatch):
     AnimationSystem().process(0)
     assert_same(drawn(RenderSystem(pygame.Surface((64, 64)))), picture((red, (0, 0)), (red, (30, 30))))
     assert posed == [2]
+
+
+def test_software_keeps_no_texels_of_skeletons_that_are_gone():
+    renderer, sizes = RenderSystem(pygame.Surface((8, 8))), []
+    for _ in range(6):
+        spawn(puppet(card(pygame.Surface((500, 500)))), Transform())
+        drawn(renderer)
+        esper.clear_database()
+        sizes.append(bytes_held())
+    assert sizes[-1] - sizes[1] < 500 * 500 * 4

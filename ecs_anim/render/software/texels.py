@@ -48,16 +48,25 @@ class _TexelCache:
     def __init__(self) -> None:
         self._kept: OrderedDict[int, _Texture] = OrderedDict()
         self._bytes = 0
+        self._checked_at = PICTURES.releases, PICTURES.generation
 
     def of(self, picture: int) -> _Texture:
         if (texture := self._kept.get(serial := PICTURES.serial.item(picture))) is not None:
             self._kept.move_to_end(serial)
             return texture
+        self._drop_gone()
         texture = self._kept[serial] = _Texture(PICTURES.region[picture])
         self._bytes += texture.bytes
         while self._bytes > MAX_CACHED_TEXEL_BYTES:
             self._bytes -= self._kept.popitem(last=False)[1].bytes
         return texture
+
+    def _drop_gone(self) -> None:
+        """Free those of pictures that have been let go or reloaded."""
+        if self._checked_at != (now := (PICTURES.releases, PICTURES.generation)):
+            self._checked_at = now
+            for serial in np.setdiff1d([*self._kept], PICTURES.serial).tolist():
+                self._bytes -= self._kept.pop(serial).bytes
 
 
 _TEXELS = _TexelCache()

@@ -31,6 +31,7 @@ def assert_finds(lines, *causes):
 def test_the_demo_is_clean(cli):
     duel = ROOT / "demo/duel/assets.toml", "--wear", "weapon", "sword", "--wear", "weapon", "glaive"
     assert problems(cli, ROOT / "demo/assets.toml", *duel, *Path().glob("*.*")) == []
+    assert cli.ok("check", ROOT / "demo").splitlines()[-1].startswith("No problems")
 
 
 def test_every_mistake_in_one_graph(cli):

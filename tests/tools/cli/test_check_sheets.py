@@ -97,5 +97,16 @@ def test_a_folder_stands_for_the_art_in_it(cli):
     assert problems(cli, ROOT / "demo/duel", "--wear", "weapon", "sword") == []
 
 
+def test_in_a_folder_a_catalogues_graph_goes_only_with_its_sheets(cli):
+    Path("game").mkdir()
+    write_sheet("game/other.json", [dot((0, 0))], frameTags=[tag("a", 0, 0), tag("b", 0, 0)])
+    write_graph([("a", "b", "go"), ("b", "c", "not go")], "game/g.json", params={"go": False})
+    Path("game/assets.toml").write_text(
+        'moves = "g.json"\nfox = { path = "other.png", columns = 1, rows = 1, clips = { a = [0], b = [0], c = [0] } }'
+    )
+    assert problems(cli, "game") == []
+    assert_finds(problems(cli, "game", "game/g.json"), 'no clip "c"')
+
+
 def test_an_empty_path_is_not_the_working_folder(cli):
     assert "the path is empty" in cli.refused("check", "")

@@ -23,8 +23,8 @@ def problems(cli, *arguments):
 def test_a_layer_is_the_base_a_sheet_of_its_name_or_one_that_is_worn(cli):
     graph = alone(upper={"mask": ["base", "snow", "arm"], "graph": arms()})
     cli.ok("check", graph, "hero.json", "snow.json", "plum.json", "--wear", "arm", "plum.json")
-    (problem,) = problems(cli, graph, "hero.json", "snow.json", "plum.json")
-    assert problem.startswith('overlay "upper": mask: no layer "arm"')
+    note, verdict = cli.ok("check", graph, "hero.json", "snow.json", "plum.json").splitlines()
+    assert ('only the game knows what layer "arm" holds' in note, verdict) == (True, "No problems in 4 files.")
     cli.ok("check", graph)  # with no sheet, nothing is known of layers
 
 

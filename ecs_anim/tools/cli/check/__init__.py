@@ -12,7 +12,7 @@ from ecs_anim.core.errors import AnimationError
 from ecs_anim.tools.cli.check.files import Findings, Location, files_to_check
 from ecs_anim.tools.cli.check.lints import binding_problems, lints, wanted_clips
 from ecs_anim.tools.cli.check.overlays import overlay_problems
-from ecs_anim.tools.cli.check.problems import LINTS, Problem, collecting
+from ecs_anim.tools.cli.check.problems import LINTS, NOTE, Problem, collecting
 from ecs_anim.tools.cli.outputs import progress
 from ecs_anim.tools.cli.sources import PATH, SourceOptions, source_options
 from ecs_anim.tools.wording import counted, one_line
@@ -41,6 +41,7 @@ def command(
     with _catalogue_kept_quiet():
         for path in progress(paths, "Checking", "file"):
             findings.add_file(path, options)
+    findings.leave_to_catalogues(paths.keys() - files)
     paired = _sheets_by_graph(findings, ())
     with collecting(findings.problems):
         paired = _sheets_by_graph(findings, pairs)
@@ -49,11 +50,12 @@ def command(
         with collecting(findings.problems):
             worn.setdefault(layer, []).extend(_called(word, findings.sheets, "sheet", "--wear"))
     found = dict.fromkeys((*findings.problems, *_graph_problems(findings, paired, played, worn)))
-    problems = [problem for problem in found if problem.kind not in ignore]
+    lines = [problem for problem in found if problem.kind not in ignore]
+    problems = [problem for problem in lines if problem.kind != NOTE]
     here = os.path.join(Path.cwd(), "")  # noqa: PTH118  with its separator
     for path in findings.own_data:
         click.echo(one_line(f"{path}: it is no sheet, graph or catalogue, so only its syntax is checked"))
-    for text, kind in problems:
+    for text, kind in lines:
         click.echo(one_line(f"{text.replace(f': {here}', ': ')} [{kind}]"))
     if problems:
         raise click.ClickException(f"{counted(len(problems), 'problem')} in {counted(len(paths), 'file')} checked")

@@ -1,6 +1,6 @@
 """Finds the files to check, tells what each is meant to be even if it is damaged, and loads it for its errors."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -79,6 +79,13 @@ class Findings:
                 self.sheets[Location(path)] = None
                 with faults_as_problems(self.problems):
                     self.sheets[Location(path)] = open_clips(path, options.suited_to(path))
+
+    def leave_to_catalogues(self, found: Set[Path]) -> None:
+        """A graph that was `found` in a folder, and that a catalogue names, goes only with that catalogue's sheets."""
+        named = {graph.path.resolve() for graph in self.graphs if graph.catalogue and graph.path}
+        for path in found:
+            if path.resolve() in named:
+                self.graphs.pop(Location(path), None)
 
     def _add_graph(self, location: Location, path: Path, kind: str | None = None) -> None:
         self.graphs[location] = None

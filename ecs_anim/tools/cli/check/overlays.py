@@ -1,6 +1,7 @@
 """What is wrong with a graph file's overlays, alone and on the sheets and models that they would play."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
 from itertools import islice, product
 
 from ecs_anim.core.errors import no_such
@@ -13,12 +14,13 @@ from ecs_anim.loaders.graph_file import overlay_place
 from ecs_anim.tools.cli.check.files import Location
 from ecs_anim.tools.cli.check.lints import binding_problems, lints
 from ecs_anim.tools.cli.check.partial_graph import PartialGraph, PartialOverlay
-from ecs_anim.tools.cli.check.problems import Problem, collecting
+from ecs_anim.tools.cli.check.problems import NOTE, Problem, collecting
 
 Sheets = Mapping[Location, Clips]
 Wardrobe = Mapping[str, Sequence[tuple[Location, Clips | None]]]  # what each layer may hold; None if it did not load
 
 _MOST_OUTFITS = 256  # ways of filling a mask's layers that are tried
+_MISSPELT = 0.8  # how like a known layer's name another must be, to count as a slip
 
 
 def overlay_problems(
@@ -33,7 +35,7 @@ def overlay_problems(
         ]
         for body, clips in (bodies or others).items()
     ]
-    for problems in found if bodies else sorted(found, key=len)[:1]:
+    for problems in found if bodies else sorted(found, key=lambda some: sum(one.kind != NOTE for one in some))[:1]:
         yield from problems
     for name, (_, graph) in parsed.overlays.items():
         if graph:
@@ -50,9 +52,11 @@ def _on_body(overlay: PartialOverlay, body: Location, clips: Clips, wardrobe: Wa
     else:
         layers = {**wardrobe, BASE: outfits[0]}
         hint = "(--wear LAYER SHEET names one)"
-        problems += [
-            Problem(f"mask: {no_such('layer', name, layers)} {hint}") for name in overlay.mask if name not in layers
-        ]
+        for name in (name for name in overlay.mask if name not in layers):
+            if get_close_matches(name, layers, cutoff=_MISSPELT):
+                problems.append(Problem(f"mask: {no_such('layer', name, layers)} {hint}"))
+            else:
+                problems.append(Problem(f'only the game knows what layer "{name}" holds {hint}', NOTE))
         outfits = [*islice(product(*[layers.get(name, ()) for name in overlay.mask]), _MOST_OUTFITS)]
     for outfit in outfits:
         worn = [each for _, each in outfit if each is not None]

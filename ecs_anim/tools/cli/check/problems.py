@@ -12,6 +12,7 @@ from ecs_anim.loaders.common.faults import collecting_faults, collecting_flaws
 
 # A game may mean to have these, so they can be ignored. An `error` stops a file from loading or binding.
 LINTS = ("unreachable", "hidden", "undecided", "unused", "flaw")
+NOTE = "note"  # it says what could not be checked, and is no problem
 
 
 class Problem(NamedTuple):

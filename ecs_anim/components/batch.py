@@ -270,24 +270,27 @@ class Batch(Playheads):
         return kept
 
     def to_json(self) -> dict[str, Any]:
-        """The saved state of all members, and `data`, as plain, versioned data by columns."""
+        """The saved state of the living members, and their `data`, as plain, versioned data by columns."""
         from ecs_anim.persistence import crowds  # keeps msgspec out of `import ecs_anim`
 
-        return crowds.describe(crowds.Members(self._world, self.entities, self._animator_rows(), self.alive), self.data)
+        return crowds.describe(crowds.Members(*self._members()), self.data)
 
-    def load_json(self, data: dict[str, Any]) -> Self:
-        """Let each member carry on from its slot in what `to_json` gave. Those that were deleted then are deleted."""
+    def load_json(self, data: dict[str, Any], *, delete: bool = False) -> Self:
+        """Let members carry on from what `to_json` gave. Only with `delete` do those go whose slots were empty then."""
         from ecs_anim.persistence import crowds
 
         self._require_active()
-        members = crowds.Members(self._world, self.entities, self._animator_rows(), self.alive)
-        crowd = crowds.read(members, self.data, data)
-        for arrays in batch_data.separate(self.data), self.data:  # first on a copy, in case a type does not fit
+        crowd = crowds.read(crowds.Members(*self._members()), self.data, data, delete)
+        own = self[crowd.saved].data
+        for arrays in batch_data.separate(own), own:  # first on a copy, in case a type does not fit
             for name, values in crowd.data.items():
                 arrays[name] = values
         crowds.load(self._world, crowd)
-        self[crowd.deleted].delete()
+        self[~crowd.saved].delete()
         return self
+
+    def _members(self) -> tuple[World, Ints, Rows, Bools, Ints]:
+        return self._world, self.entities, self._animator_rows(), self.alive, np.arange(len(self))
 
     def __copy__(self) -> Self:
         twin = self[:]

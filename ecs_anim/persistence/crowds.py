@@ -1,4 +1,4 @@
-"""The saved state of a crowd, slot by slot: its animators, which members are deleted, and the game's own arrays."""
+"""The saved state of a crowd: its living members' animators, their slots, and the game's own arrays."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -22,7 +22,7 @@ from ecs_anim.persistence.form import check_version
 from ecs_anim.persistence.saved_columns import Columns, MemberError, check_agreement, each, lengths, only, refuse
 
 VERSION = 1
-_DELETED, _NO_ANIMATOR = -2, -1  # in place of a member's index among the saved animators
+_NO_ANIMATOR = -1  # in place of a member's index among the saved animators
 
 
 class Members(NamedTuple):
@@ -30,6 +30,13 @@ class Members(NamedTuple):
     entities: Ints
     rows: Rows
     alive: Bools
+    slots: Ints  # in the batch
+
+    def only(self, which: Bools) -> "Members":
+        return Members(self.world, self.entities[which], self.rows[which], self.alive[which], self.slots[which])
+
+    def named(self, index: int) -> str:
+        return f"member {self.slots[index]} (entity {self.entities[index]})"
 
 
 class _SavedOverlay(msgspec.Struct, forbid_unknown_fields=True):
@@ -40,7 +47,9 @@ class _SavedOverlay(msgspec.Struct, forbid_unknown_fields=True):
 
 class _SavedCrowd(msgspec.Struct, forbid_unknown_fields=True):
     version: int
-    count: int
+    count: int  # of those that were alive
+    slots: int
+    alive: str  # by slot
     members: str
     animators: dict[str, Any] | None
     data: dict[str, Any]
@@ -59,7 +68,7 @@ class Loadable(NamedTuple):
     rows: Rows
     animators: Columns
     options: list[Options]
-    deleted: Bools  # by slot
+    saved: Bools  # by slot: those that the save has a member for
     data: dict[str, NDArray[Any]]
     overlays: list[_Overlay]
 
@@ -70,8 +79,7 @@ def _naming(members: Members, slots: Ints) -> Iterator[None]:
     try:
         yield
     except MemberError as error:
-        slot = slots[error.index]
-        raise AnimationError(f"member {slot} (entity {members.entities[slot]}): {error}") from None
+        raise AnimationError(f"{members.named(slots[error.index])}: {error}") from None
 
 
 def _check_queues(animators: Columns) -> None:
@@ -79,12 +87,13 @@ def _check_queues(animators: Columns) -> None:
         raise AnimationError(f"`queue`: a crowd's saved state holds at most {MAX_CROWD_QUEUE:,} queued actions")
 
 
-def describe(members: Members, data: Mapping[str, NDArray[Any]]) -> dict[str, Any]:
-    world, entities, rows, alive = members
-    for slot in (alive & (rows == 0) & np.isin(entities, [*world.waiting])).nonzero()[0].tolist():
+def describe(everyone: Members, data: Mapping[str, NDArray[Any]]) -> dict[str, Any]:
+    members = everyone.only(alive := everyone.alive)
+    world, entities, rows = members[:3]
+    for slot in ((rows == 0) & np.isin(entities, [*world.waiting])).nonzero()[0].tolist():
         if world.component(entities.item(slot), ANIMATOR) is not None:
-            raise AnimationError(f"member {slot} (entity {entities[slot]}): its animator is not bound; it needs Clips")
-    places, bound = np.where(alive, _NO_ANIMATOR, _DELETED), (alive & (rows > 0)).nonzero()[0]
+            raise AnimationError(f"{members.named(slot)}: its animator is not bound; it needs Clips")
+    places, bound = np.full(len(rows), _NO_ANIMATOR), rows.nonzero()[0]
     animators, overlays = None, {}
     if bound.size:
         # In the order of the slots, as rows differ from one run to the next.
@@ -101,9 +110,9 @@ def describe(members: Members, data: Mapping[str, NDArray[Any]]) -> dict[str, An
                 "strengths": packing.pack(world.store.strength[own[has]]),
                 "playheads": _packed(members, slots[has], own[has]),
             }
-    arrays = {name: packing.pack_array(values, f"data.{name}") for name, values in data.items()}
-    members_text = packing.pack(places.astype(np.int32))
-    saved = {"version": VERSION, "count": len(rows), "members": members_text, "animators": animators, "data": arrays}
+    arrays = {name: packing.pack_array(values[alive], f"data.{name}") for name, values in data.items()}
+    saved = {"version": VERSION, "count": len(rows), "slots": len(alive), "alive": packing.pack(alive.astype(np.int8))}
+    saved |= {"members": packing.pack(places.astype(np.int32)), "animators": animators, "data": arrays}
     return saved | {"overlays": overlays} if overlays else saved
 
 
@@ -122,23 +131,39 @@ def _unpacked(members: Members, slots: Ints, packed: Any) -> Columns:
     return columns
 
 
-def read(members: Members, data: Mapping[str, NDArray[Any]], given: Any) -> Loadable:
+def _saved_slots(everyone: Members, saved: _SavedCrowd, may_delete: bool) -> Bools:
+    """A batch has either just the members that were alive, or all the slots that there were."""
+    if (size := len(everyone.rows)) == saved.count:
+        return np.ones(size, np.bool_)
+    if size != saved.slots:
+        raise AnimationError(f"`count` is {saved.count!r:.30}, but the batch has {size:,} members")
+    alive: Bools = packing.unpack(saved.alive, np.int8, size, "alive") != 0
+    if np.count_nonzero(alive) != saved.count:
+        raise AnimationError(f"`count` is {saved.count!r:.30}, which `alive` does not agree with")
+    if not may_delete and (unsaved := (everyone.alive & ~alive).nonzero()[0]).size:
+        raise AnimationError(
+            f"{everyone.named(unsaved[0])} is alive, but its slot was deleted at the save: pass delete=True to "
+            f"delete such members, or load into a batch of just the {saved.count:,} that were saved"
+        )
+    return alive
+
+
+def read(everyone: Members, data: Mapping[str, NDArray[Any]], given: Any, may_delete: bool) -> Loadable:
     """Check all that `load` needs, and change nothing."""
     if isinstance(given, dict) and "showing" in given:
         raise AnimationError("this is the saved state of one animator, which from_json reads")
     check_version(given, VERSION, "batch.to_json")
-    saved, count = packing.converted(given, _SavedCrowd, "the saved crowd"), len(members.rows)
-    if saved.count != count:
-        raise AnimationError(f"`count` is {saved.count!r:.30}, but the batch has {count:,} members")
+    saved = packing.converted(given, _SavedCrowd, "the saved crowd")
+    members, count = everyone.only(saved_slots := _saved_slots(everyone, saved, may_delete)), saved.count
     arrays = {
-        name: packing.unpack_array(saved.data[name], values.shape, f"data.{name}")
+        name: packing.unpack_array(saved.data[name], (count, *values.shape[1:]), f"data.{name}")
         for name, values in data.items()
         if name in saved.data
     }
     places = packing.unpack(saved.members, np.int32, count, "members")
     numbers, slots = np.unique(places, return_index=True)
     slots = slots[numbers >= 0]
-    if count and (numbers[0] < _DELETED or numbers[-1] >= len(slots)):
+    if count and (numbers[0] < _NO_ANIMATOR or numbers[-1] >= len(slots)):
         raise AnimationError("`members` refers to animators that were not saved")
     rows, kept = members.rows[slots], members.alive[slots]
     animators: Columns = {}
@@ -157,7 +182,7 @@ def read(members: Members, data: Mapping[str, NDArray[Any]], given: Any) -> Load
             overlays += _read_overlay(members, slots, kept, name, overlay)
         except AnimationError as error:
             raise AnimationError(f'overlay "{name}": {error}') from None
-    return Loadable(rows[kept], animators, options, (places == _DELETED) & members.alive, arrays, overlays)
+    return Loadable(rows[kept], animators, options, saved_slots, arrays, overlays)
 
 
 def _read_overlay(members: Members, slots: Ints, kept: Bools, name: str, saved: _SavedOverlay) -> list[_Overlay]:

@@ -106,10 +106,27 @@ def test_members_that_are_deleted_doubled_or_have_no_animator():
     batch[:1].delete()
     again = fresh(5)
     again[1:2].delete()
-    again.load_json(batch.to_json())
+    again.load_json(batch.to_json(), delete=True)
     assert again.alive.tolist() == [False, False, True, True, True]
     assert again.currents()[2:4].tolist() == ["attack", "idle"]
     assert Batch().load_json(Batch().to_json()).to_json()["count"] == 0
+
+
+def test_a_load_deletes_no_member_unless_it_is_asked_to():
+    batch = fresh(3).play(["walk", "run", "attack"])
+    batch.data["health"] = [1, 2, 3]
+    batch[1:2].delete()
+    saved, whole = through_json(batch.to_json()), fresh(3)
+    with pytest.raises(AnimationError, match=r"member 1 \(entity 5\) is alive, .* delete=True"):
+        whole.load_json(saved)
+    assert (whole.alive.all(), whole.data["health"].tolist()) == (True, [2, 2, 2])
+
+    batch.play("idle").data["health"] = 0
+    for again in fresh(saved["count"]).load_json(saved), batch.load_json(saved), whole.load_json(saved, delete=True):
+        living = again[again.alive]
+        assert (living.currents().tolist(), living.data["health"].tolist()) == (["walk", "attack"], [1, 3])
+    with pytest.raises(AnimationError, match="`count` is 1, which `alive` does not agree with"):
+        batch.load_json(saved | {"count": 1})
 
 
 def test_an_unbound_animator_is_named():
@@ -131,7 +148,7 @@ def with_queues(saved, length):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda saved: saved | {"count": 8}, "`count` is 8, but the batch has 9"),
+        (lambda _: fresh(8).to_json(), "`count` is 8, but the batch has 9"),
         (lambda saved: saved | {"version": 2}, "version 2"),
         (lambda _: alone().to_json(), "one animator"),
         (lambda saved: with_column(saved, speed=pack(np.full(9, np.nan))), "`speed`: Expected `float`"),

@@ -100,9 +100,10 @@ def test_a_folder_stands_for_the_art_in_it(cli):
 def test_in_a_folder_a_catalogues_graph_goes_only_with_its_sheets(cli):
     Path("game").mkdir()
     write_sheet("game/other.json", [dot((0, 0))], frameTags=[tag("a", 0, 0), tag("b", 0, 0)])
+    dot((0, 0)).save("game/fox.png")
     write_graph([("a", "b", "go"), ("b", "c", "not go")], "game/g.json", params={"go": False})
     Path("game/assets.toml").write_text(
-        'moves = "g.json"\nfox = { path = "other.png", columns = 1, rows = 1, clips = { a = [0], b = [0], c = [0] } }'
+        'moves = "g.json"\nfox = { path = "fox.png", columns = 1, clips = { a = {}, b = {}, c = {} } }'
     )
     assert problems(cli, "game") == []
     assert_finds(problems(cli, "game", "game/g.json"), 'no clip "c"')

@@ -71,7 +71,7 @@ def _layers(meshes: Meshes, view: pygame.Rect, smooth: bool) -> Iterator[Layer]:
 
 
 class _Strokes(NamedTuple):
-    """Runs of pixels along rows, in the order of their triangles. Each triangle has one at least, though it be empty."""
+    """Runs of pixels along rows, in the order of their triangles. Each triangle has at least one, perhaps empty."""
 
     triangle: Ints
     place: Ints  # of its first pixel, on the canvas

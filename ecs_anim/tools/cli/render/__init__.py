@@ -93,7 +93,7 @@ def command(
             raise AssetError(no_such("clip", name, found.clips))
     names = [*found.clips] if name is None else [name]
     if isinstance(found, Skeleton):  # only what will show is baked
-        found = baked_skeleton(file, found, options, name if as_sheet else next(iter(names), None))
+        found = baked_skeleton(file, found, options, name if as_sheet else names[0])
     name, clip = names[0], found.clips[names[0]]
     with error_context(file):
         if turns is not None and clip.facing is None:

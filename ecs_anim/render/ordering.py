@@ -67,7 +67,10 @@ def _by_family(frame: Frame, entries: Ints, joined: Bools, y: Floats) -> Ints:
 def in_order(z: Floats | None, y: Floats | None) -> Ints:
     """The indices by z, then by y, and otherwise as they are."""
     keys = [key for key in (y, z) if key is not None]
-    if len(keys[0]) < _MANY or any((sizes := np.abs(key)).item(sizes.argmax()) > _SMALL for key in keys):
+    if len(keys[0]) < _MANY:
+        return np.lexsort(keys)
+    (top, bottom), (back, front) = _ends(y), _ends(z)
+    if not max(-top, bottom, -back, front) <= _SMALL:
         return np.lexsort(keys)
     digits: list[Ints | Floats] = []  # numpy sorts 16-bit numbers ten times as fast
     if y is not None:
@@ -75,9 +78,18 @@ def in_order(z: Floats | None, y: Floats | None) -> Ints:
         fraction = fixed.astype(np.uint16)
         digits += [fraction] * bool(np.count_nonzero(fraction)) + [(fixed >> 16).astype(np.int16)]
     if z is not None:
-        whole = z.astype(np.int16)
-        digits.append(z if np.count_nonzero(whole != z) else whole)
+        whole, lines = z.astype(np.int16), int(bottom - top) + 3
+        if np.count_nonzero(whole != z):
+            digits.append(z)
+        elif y is not None and max(-back, front) * lines + max(-top, bottom) < _SMALL:
+            digits[-1] = digits[-1] + whole * lines  # each z has a band of lines, which saves a sort
+        else:
+            digits.append(whole)
     order = digits[0].argsort(kind="stable")
     for digit in digits[1:]:
         order = order.take(digit.take(order).argsort(kind="stable"))
     return order
+
+
+def _ends(key: Floats | None) -> tuple[float, float]:
+    return (0, 0) if key is None else (key.item(key.argmin()), key.item(key.argmax()))  # faster than `min` and `max`

@@ -57,9 +57,9 @@ def stepped(scales: AnyArray) -> AnyArray:
     return parts.view(scales.dtype)
 
 
-def in_steps(scales: Points, steps: Points) -> None:
+def in_steps(scales: Points, steps: Floats | int) -> None:
     """The same in place, with each one's own steps."""
-    _round_up(scales.view(np.float64), steps.view(np.float64))
+    _round_up(scales.view(np.float64), steps)
 
 
 def _round_up(parts: Floats, steps: Floats | int) -> None:

@@ -45,7 +45,7 @@ def sprite_quads(frame: Frame, singly: bool = False) -> Quads:
     if has_skeletons(frame.store):
         quads.skeleton = skeleton_rows(frame.store, subjects.animator)
     frames = _show_images(subjects, quads) if frame.store.bindings.any((_lacks_pictures,)) and not singly else None
-    put_on_pixels(quads, view.zoom, None if nudges is None else nudges.take(entries))
+    put_on_pixels(quads, view.zoom, None if nudges is None else nudges.take(entries), quads.scale is shown.scale)
     return OUTFITS.dress(subjects, quads, singly=True) if singly else dressed(subjects, quads, frames)
 
 
@@ -67,7 +67,7 @@ def to_draw(store: BoundStore, rows: Ints) -> Playing:
     """A track's scale is new in every frame. In coarse steps, sprites share their cached pictures."""
     shown = playing(store, rows)
     if shown.scale is not None:
-        in_steps(shown.scale, PICTURES.scale_steps.take(shown.picture))
+        in_steps(shown.scale, PICTURES.steps_of(shown.picture))
     return shown
 
 
@@ -151,7 +151,7 @@ def _reach(store: BoundStore, index: EntityIndex, entries: Ints, view: View) -> 
     return reach if view.zoom == 1 else reach * view.zoom
 
 
-def put_on_pixels(quads: Quads, zoom: float = 1, nudges: Points | None = None) -> None:
+def put_on_pixels(quads: Quads, zoom: float = 1, nudges: Points | None = None, is_in_steps: bool = False) -> None:
     """Round pivots to pixels, and zoom scales and track offsets. Entities' positions are in screen space already."""
     if quads.anchor is None:
         quads.position = to_pixels(quads.position)
@@ -159,5 +159,5 @@ def put_on_pixels(quads: Quads, zoom: float = 1, nudges: Points | None = None) -
         quads.position, quads.anchor = offset_from(quads.anchor, (quads.position - quads.anchor) * zoom), None
     if nudges is not None:
         quads.position += nudges
-    if zoom != 1 or quads.scale is not None:
+    if zoom != 1 or not (is_in_steps or quads.scale is None):
         quads.scale = stepped(quads.full("scale") * zoom if zoom != 1 else quads.full("scale"))

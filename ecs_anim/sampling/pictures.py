@@ -43,6 +43,10 @@ class Pictures(Arena):
     furthest = 0.0  # the greatest `reach` that there has been
     releases = 0  # rises when some are let go
 
+    def steps_of(self, pictures: Ints) -> Floats | int:
+        """Their `scale_steps`, across and down in turn; or one number, while no picture is large."""
+        return _LEAST_STEPS if 2 * self.furthest < _LEAST_STEPS else self.scale_steps.take(pictures).view(np.float64)
+
     def repaint(self, regions: Iterable[Region]) -> None:
         """These regions have new pixels."""
         self.generation += 1

@@ -28,15 +28,8 @@ class Subjects(NamedTuple):
 
     @classmethod
     def of(cls, store: BoundStore, index: EntityIndex, entries: Ints) -> Self:
-        rows = index.rows
-        return cls(
-            store,
-            index.entities[entries],
-            rows(ANIMATOR)[entries],
-            rows(TRANSFORM)[entries],
-            rows(SPRITE)[entries],
-            rows(LAYERS)[entries],
-        )
+        columns = index.entities, index.rows(ANIMATOR), index.rows(TRANSFORM), index.rows(SPRITE), index.rows(LAYERS)
+        return cls(store, *[column.take(entries, mode="wrap") for column in columns])  # the fastest mode
 
     def take(self, which: Ints) -> Self:
         return type(self)(self.store, *(rows[which] for rows in self[1:]))

@@ -149,3 +149,11 @@ def test_a_full_cache_keeps_the_worlds_pictures_while_the_screens_are_made(new_r
         place, layers = Transform(x, 4, screen=x > 9), Layers({"hat": still(solid(colour))})
         esper.create_entity(still(solid("white")), SpriteAnimator("a"), place, layers, Sprite(alpha=0.999))
     assert_same(drawn(new_renderer()), picture((solid(RED), (0, 0)), (solid(BLUE), (16, 0))), 1)
+
+
+@pytest.mark.parametrize("depths", [(-1, 0, 1), (-40, 40), (0, 44), (-30_000, 30_000), (0.5, 1), (0, 1e9)])
+@pytest.mark.parametrize("lines", [(-50.5, 700), (0, 0.9), (-32_000, 32_000), (20_000, 20_700)])
+def test_sorting_holds_whatever_the_ranges_of_z_and_y(depths, lines):
+    rng = np.random.default_rng(0)
+    z, y = rng.choice(np.array(depths, float), 900), np.r_[np.repeat(lines, 50), rng.uniform(*lines, 800)].round(2)
+    assert in_order(z, y).tolist() == np.lexsort((y, z)).tolist()

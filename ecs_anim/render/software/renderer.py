@@ -1,11 +1,11 @@
 """The back end that draws on an ordinary surface."""
 
-import struct
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import islice
 from math import floor
+from typing import Any
 
 import numpy as np
 import pygame
@@ -137,7 +137,7 @@ class _Painter:
         images, corners = self._looks(quads, quads.picture if mixing is None else quads.picture * ~mixing, passes)
         if mixing is not None and (which := mixing.nonzero()[0]).size:
             self._plan_mixes(quads.take(which), which)
-        blits = zip(images.tolist(), _places(corners + quads.position), strict=True)
+        blits: Any = zip(images.flat, _places(corners + quads.position), strict=True)
         if passes is None and not self._apart:
             surface.fblits(blits)
             return
@@ -227,4 +227,5 @@ def _styled(quads: Quads) -> Bools | None:
 def _places(corners: Points) -> Iterator[tuple[float, float]]:
     """Their pixels, as floats, which Python makes faster than whole numbers."""
     parts = to_pixels(corners).view(np.float64)
-    return struct.iter_unpack("dd", np.maximum(np.minimum(parts, FURTHEST, out=parts), -FURTHEST, out=parts).data)
+    numbers: Any = iter(np.maximum(np.minimum(parts, FURTHEST, out=parts), -FURTHEST, out=parts).data)
+    return zip(numbers, numbers, strict=False)

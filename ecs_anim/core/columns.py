@@ -22,6 +22,10 @@ NO_ROWS: Rows = np.zeros(0, np.int64)
 _FEW_ROWS = 32
 _LARGE_BLOCK = 4096  # rows
 
+# glibc keeps twice as much freed memory as the largest block that it has seen freed. Without this, which touches no
+# memory, it hands a frame's arrays back to the system, and fetching them again costs up to a tenth of a frame.
+np.empty(2**24, np.uint8)
+
 
 class Column(NamedTuple):
     dtype: DTypeLike

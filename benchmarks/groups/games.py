@@ -31,14 +31,14 @@ _PATCH = 16  # pixels. Patches are compared, as the sides round scaled and turne
 _MOST_DIFFERENCE = 0.2  # between the sides' patches, as a share of their difference from bare ground
 
 
-def _screen(back_end: str) -> pygame.Surface:
+def open_screen(back_end: str, size: tuple[int, int] = SCREEN) -> pygame.Surface:
     if back_end == "software":
-        return pygame.Surface(SCREEN)
+        return pygame.Surface(size)
     os.environ.update(WITHOUT_RASTERISING)
-    return open_gpu_window(SCREEN)
+    return open_gpu_window(size)
 
 
-def _back_ends() -> Sequence[str]:
+def back_ends() -> Sequence[str]:
     return _BACK_ENDS if installed("moderngl") else _BACK_ENDS[:1]
 
 
@@ -59,10 +59,10 @@ def look_alike(one: pygame.Surface, other: pygame.Surface) -> bool:
 def compare(variant: str, driver: str, back_end: str, size: int) -> Comparison:
     """The sides take turns with blocks of frames. The first half of the blocks fills their caches."""
     rules, what = VARIANTS[variant], f"{variant} horde of {size:,}, {driver}, {back_end}"
-    frames, block, screen = inputs(rules, size), min(max(24_000 // size, 2), 8), _screen(back_end)
+    frames, block, screen = inputs(rules, size), min(max(24_000 // size, 2), 8), open_screen(back_end)
     blocks: list[tuple[float, float]] = []
     with own_world("horde"):
-        by_hand, engine = ByHand(rules, size, _screen("software")), DRIVERS[driver](rules, size, screen)
+        by_hand, engine = ByHand(rules, size, open_screen("software")), DRIVERS[driver](rules, size, screen)
         while len(blocks) < 2 or (len(blocks) < _MOST_BLOCKS and block * np.sum(blocks) < _MOST_SECONDS):
             given = list(islice(frames, block))
             (hand_seconds, hand_hits), (seconds, hits) = _play(by_hand, given), _play(engine, given)
@@ -89,7 +89,7 @@ def _by_variant(ways: Sequence[tuple[str, str]], size: int) -> table.Table:
 
 def lit_cost(back_end: str, size: int, zoom: float) -> str:
     """The plain and the lit horde take turns with blocks of frames, each in its own world."""
-    rules, screen = VARIANTS["plain"], _screen(back_end)
+    rules, screen = VARIANTS["plain"], open_screen(back_end)
     frames, blocks = inputs(rules, size), list[list[float]]()
     with own_world("plain"):
         plain = Batched(rules, size, screen)
@@ -106,15 +106,15 @@ def lit_cost(back_end: str, size: int, zoom: float) -> str:
     return f"{seconds / without:.2f} ({table.duration(seconds)})"
 
 
-def _lit(back_ends: Sequence[str], size: int) -> table.Table:
-    rows = [[name, *(lit_cost(end, size, zoom) for end in back_ends)] for name, zoom in _LIT_VIEWS.items()]
+def _lit(ends: Sequence[str], size: int) -> table.Table:
+    rows = [[name, *(lit_cost(end, size, zoom) for end in ends)] for name, zoom in _LIT_VIEWS.items()]
     title = f"The horde of {size:,} with flashes and glows, at half the resolution: times the plain frame (its time)"
-    return table.Table(title, ["in view", *back_ends], rows)
+    return table.Table(title, ["in view", *ends], rows)
 
 
 def _long_run(kind: type[Game], variant: str, back_end: str, size: int) -> list[str]:
     with own_world("horde"):
-        game = kind(VARIANTS[variant], size, _screen(back_end))
+        game = kind(VARIANTS[variant], size, open_screen(back_end))
         gc.collect()
         frames = islice(inputs(VARIANTS[variant], size), _WARM_UP + _LONG_RUN)
         seconds = np.array([_play(game, [frame])[0] for frame in frames][_WARM_UP:])
@@ -130,11 +130,11 @@ def _slowest(variant: str, ways: Iterable[tuple[str, str]], size: int) -> table.
 
 
 def run(sizes: Sequence[int]) -> Iterator[table.Table]:
-    back_ends, usual = _back_ends(), min(sizes, key=lambda size: abs(size - _USUAL_SIZE))
-    batched = [*product(["batch"], back_ends)]
-    yield _by_size("plain", product(DRIVERS, back_ends), sizes)
+    ends, usual = back_ends(), min(sizes, key=lambda size: abs(size - _USUAL_SIZE))
+    batched = [*product(["batch"], ends)]
+    yield _by_size("plain", product(DRIVERS, ends), sizes)
     yield _by_variant([*batched, ("loops", "software")], usual)
-    yield _lit(back_ends, usual)
+    yield _lit(ends, usual)
     yield _slowest("plain", batched, usual)
 
 
@@ -144,10 +144,10 @@ def run_only(sizes: Sequence[int], chosen: Sequence[str]) -> Iterator[table.Tabl
     def among(names: Iterable[str]) -> list[str]:
         return [name for name in names if name in chosen]
 
-    ways = [*product(among(DRIVERS) or DRIVERS, among(_BACK_ENDS) or _back_ends())]
+    ways = [*product(among(DRIVERS) or DRIVERS, among(_BACK_ENDS) or back_ends())]
     for variant in among(VARIANTS) or ["plain"]:
         if "lit" in chosen:
-            yield from (_lit(among(_BACK_ENDS) or _back_ends(), size) for size in sizes)
+            yield from (_lit(among(_BACK_ENDS) or back_ends(), size) for size in sizes)
         elif "slowest" in chosen:
             yield from (_slowest(variant, ways, size) for size in sizes)
         else:

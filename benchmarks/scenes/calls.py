@@ -145,7 +145,7 @@ ALONE = (
         "batch.add_layers({'hat': None})",
     ),
 )
-ON_SKELETONS = ("a.bone('root')", "a.aim('root', (1, 2))", "batch.bones()")
+ON_SKELETONS = ("a.bone('root')", "a.aim('root', (1, 2))", "batch.bones()", "batch.aim('root', (1, 2))")
 ON_MODELS = (
     *("a.pose()", "a.joint(0)", "a.skin_matrices()", "a.morph_weights()", "a.vertices()"),
     *("batch.poses()", "batch.joints(0)", "batch.skin_matrices()", "batch.morph_weights()", "batch.vertices()"),

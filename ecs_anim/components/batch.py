@@ -24,6 +24,7 @@ from ecs_anim.components.batch_overlay import OverlayBatch, reset_overlays
 from ecs_anim.components.batch_playheads import Names, Playheads, request_of, setter
 from ecs_anim.components.controller import AnimationController
 from ecs_anim.components.layers import KEEP, Layers, Order
+from ecs_anim.components.skeleton_animator import SkeletonAnimator
 from ecs_anim.components.sprite import Sprite
 from ecs_anim.core import checks
 from ecs_anim.core.checks import whole
@@ -63,7 +64,7 @@ from ecs_anim.ecs.world import ANIMATOR, World
 from ecs_anim.limits import MAX_SPAWN
 from ecs_anim.playback import codes, freezing
 from ecs_anim.playback.speeds import apply_new_paces
-from ecs_anim.sampling import rigs, skeletons
+from ecs_anim.sampling import aiming, rigs, skeletons
 from ecs_anim.sampling.locating import Locator
 from ecs_anim.sampling.posing import Subjects
 from ecs_anim.sampling.root_motion import root_motions
@@ -621,6 +622,18 @@ class Batch(Playheads):
 
         return self._of_bound(read, (0, 2, 3) if name is None else (2, 3))
 
+    def aim(self, bone: str, points: PointsLike | None) -> Self:
+        """As `SkeletonAnimator.aim`, at one point or one each. The members share one skeleton."""
+        rows, store = self._animator_rows(), self._world.store
+        aims = None if points is None else np.broadcast_to(checks.pairs(points, len(rows), "aim"), len(rows))
+        if (bound := rows.nonzero()[0]).size:
+            rigs.sole_rig(store, rows[bound], SkeletonRig).bone(bone)
+            aiming.aim(store, rows[bound], bone, None if aims is None else aims[bound])
+            RESHAPES.count += 1
+        if self._world.waiting:
+            self._keep_for_unbound(_aim, bone, aims)
+        return self
+
     def _posed(self, read: Callable[[Rig, Mix], Floats], with_no_model: tuple[int, ...]) -> Floats:
         return self._of_bound(
             lambda store, rows: read(rigs.sole_rig(store, rows, Rig), rigs.mix_of(store, rows)), with_no_model
@@ -658,3 +671,8 @@ def _batch_of(kind: type[AnyBatch], world: World, ids: Ints, entries: Ints, data
     batch._take(ids, entries)
     batch._world, batch._data, batch._epoch, batch._listed_at = world, data, (index, index.epoch), world.version
     return batch
+
+
+def _aim(animator: AnimationController, bone: str, point: complex | None) -> None:
+    if isinstance(animator, SkeletonAnimator):
+        animator.aim(bone, None if point is None else (point.real, point.imag))

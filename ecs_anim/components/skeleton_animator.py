@@ -77,15 +77,14 @@ class SkeletonAnimator(AnimationController):
         """[[a, b, x], [c, d, y]]: a point (u, v) of the bone lies at (a u + b v + x, c u + d v + y)."""
         self._bound_binding()
         store, row = self._settled()
-        bone = rigs.rig_of(store, row, SkeletonRig).bone(name)
-        matrix: Floats = skeletons.matrices(skeletons.poses(store, np.array([row]), bone))[0]
-        return matrix
+        x, y, origin = skeletons.bone_of(store, row, name).tolist()
+        return np.array(((x.real, y.real, origin.real), (x.imag, y.imag, origin.imag)), np.float32)
 
     def aim(self, bone: str, point: Point | None) -> Self:
         """Hold a bone, such as an IK target, on a point of the world. `None` lets go."""
         at = None if point is None else pair(point, "the point to aim at")
         if not self._keep(SkeletonAnimator.aim, checked_name(bone, "a bone's name"), at):
             rigs.rig_of(self._store, self._row, SkeletonRig).bone(bone)
-            aiming.aim(self._store, self._row, bone, None if at is None else complex(*at))
+            aiming.aim(self._store, np.array([self._row]), bone, None if at is None else complex(*at))
             RESHAPES.count += 1
         return self

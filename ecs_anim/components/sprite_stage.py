@@ -100,6 +100,11 @@ class StagedAnimator(SpriteAnimator):
         self.check()
         return self
 
+    @property
+    def root_motion(self) -> tuple[float, float]:
+        (x, y), sprite = super().root_motion, self.sprite()
+        return (x, y) if sprite is None else (-x if sprite.flip_x else x, -y if sprite.flip_y else y)
+
     def track(self, name: str, default: Any = None) -> Any:
         try:
             return super().track(name, default)

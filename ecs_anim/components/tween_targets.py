@@ -27,6 +27,7 @@ Move = tuple[Field, Any, Any]  # with its goal, and its start or None
 SPRITE_BITS = sum(field.bit for field in FIELDS.values() if field.end == "sprite")
 TRANSFORM_BITS = sum(field.bit for field in FIELDS.values()) - SPRITE_BITS
 _LEAST_ZOOM = 1e-6
+_KNOWN = Sprite, Transform, Layer, Camera, pygame.Color
 
 
 class Ends(NamedTuple):
@@ -184,6 +185,8 @@ class _Object(Target):
 
 def _attribute(target: object, name: str, goal: Any) -> Attribute:
     """For the classes of the engine and of pygame, a value does not always show what it can be set to."""
+    if not isinstance(target, _KNOWN):
+        return attribute_of(target, name)
     field = FIELDS.get(name) if isinstance(target, Sprite | Transform | Layer) and hasattr(target, name) else None
     if isinstance(field, Colour):
         return colour_attribute(name)._replace(unset=goal if name == "outline" else WHITE)

@@ -1,8 +1,10 @@
 """The plain objects that tweens move. Each has a row, and each of its attributes a slot, while any tween is on it."""
 
+from collections import deque
 from collections.abc import Callable
+from functools import lru_cache
 from numbers import Integral, Real
-from operator import itemgetter
+from operator import itemgetter, length_hint
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +12,7 @@ import pygame
 
 from ecs_anim.core.checks import numbers
 from ecs_anim.core.colour import packed_colour
-from ecs_anim.core.columns import Floats, Rows
+from ecs_anim.core.columns import Bools, Floats, Rows
 from ecs_anim.core.errors import AnimationError, no_such
 from ecs_anim.ecs.tween_fields import FIELDS, Field
 from ecs_anim.limits import MAX_TWEEN_VALUE, MAX_TWEENED_ATTRIBUTES
@@ -50,7 +52,14 @@ def colour_attribute(name: str, kind: Any = tuple, count: int = 3) -> Attribute:
     return Attribute(name, count, True, lambda parts: kind([min(max(round(part), 0), 255) for part in parts]))
 
 
+@lru_cache(256)
+def _number_attribute(name: str) -> Attribute:
+    return Attribute(name, 1, False, _NUMBER)
+
+
 def attribute_of(target: object, name: str) -> Attribute:
+    if type(getattr(target, name, None)) in (float, int):  # the usual case, quickly
+        return _number_attribute(name)
     what = type(target).__name__
     if not hasattr(target, name):
         raise AnimationError(
@@ -65,7 +74,7 @@ def attribute_of(target: object, name: str) -> Attribute:
         if isinstance(value, str | pygame.Color) or (count in (3, 4) and all(type(part) is int for part in value)):
             return colour_attribute(name, tuple if isinstance(value, str) else kind, count)
     if isinstance(value, Real) and not isinstance(value, bool):
-        return Attribute(name, 1, False, _NUMBER)
+        return _number_attribute(name)
     if (
         isinstance(value, tuple | list | np.ndarray | pygame.Vector2 | pygame.Vector3 | pygame.Rect | pygame.FRect)
         and 1 < len(value) <= WIDTH
@@ -111,12 +120,15 @@ class Objects:
         subject.attributes[number : number + 1] = [attribute]
         if number == len(self._slots):
             self._slots.append(Slot(self, number))
+        self._slots[number].use(row, subject, attribute)
         return self._slots[number]
 
     def keep_only(self, rows: Rows) -> None:
         unused = np.ones(len(self.subjects), np.bool_)
         unused[rows] = unused[self._free] = unused[0] = False
-        for row in unused.nonzero()[0].tolist():
+        for slot in self._slots if (rows := unused.nonzero()[0]).size else ():
+            slot.forget(rows)
+        for row in rows.tolist():
             del self._rows[id(self.subjects[row].target)]
             self.subjects[row] = None
             self._free.append(row)
@@ -130,20 +142,38 @@ class Slot(Field):
     def __init__(self, objects: Objects, number: int) -> None:
         super().__init__(f"attribute {number}", 2 << len(FIELDS) + number, "subject")
         self._objects, self._number = objects, number
+        # By row, for the attributes that are one number and need only be set.
+        self._is_plain: Bools = np.zeros(1, np.bool_)
+        self._targets, self._names = np.full((2, 1), None, object)
+
+    def use(self, row: int, subject: Subject, attribute: Attribute) -> None:
+        if row >= len(self._is_plain):
+            self._is_plain, self._targets, self._names = (
+                np.append(values, np.zeros(row + 1, values.dtype))
+                for values in (self._is_plain, self._targets, self._names)
+            )
+        self._is_plain[row] = attribute.make is _NUMBER and subject.written is None
+        self._targets[row], self._names[row] = subject.target, attribute.name
+
+    def forget(self, rows: Rows) -> None:
+        self._targets[rows[rows < len(self._targets)]] = None
 
     def capacity(self) -> int:
         return len(self._objects.subjects)
 
     def read(self, rows: Any, goals: Any) -> Any:
-        values = np.array(goals, np.float64).reshape(-1, WIDTH)
-        for row, value in zip(np.ravel(rows).tolist(), values, strict=True):
-            subject = self._objects.subjects[row]
-            attribute = subject.attributes[self._number]
-            try:
-                value[:] = attribute.numbers(getattr(subject.target, attribute.name), attribute.name)
-            except Exception as error:
-                self._objects.failures.append((row, error))
-        return values.reshape(np.shape(goals))
+        if type(rows) is int:
+            return self._read_one(rows, goals)
+        return np.array([*map(self._read_one, rows.tolist(), goals)]).reshape(goals.shape)
+
+    def _read_one(self, row: int, goal: Floats) -> Floats:
+        subject = self._objects.subjects[row]
+        attribute: Attribute = subject.attributes[self._number]
+        try:
+            return attribute.numbers(getattr(subject.target, attribute.name), attribute.name)
+        except Exception as error:
+            self._objects.failures.append((row, error))
+            return goal.copy()
 
     def write(self, rows: Any, values: Any) -> None:
         self._objects.writing += 1
@@ -153,16 +183,26 @@ class Slot(Field):
             self._objects.writing -= 1
 
     def _set_all(self, rows: Any, values: Any) -> None:
-        rows, subjects, number = np.ravel(rows), self._objects.subjects, self._number
-        some = rows.nonzero()[0]
-        values = np.reshape(values, (-1, WIDTH))
-        # Most are plain numbers, and a list for each would set the collector off.
-        for at, row, first in zip(some.tolist(), rows[some].tolist(), values[some, 0].tolist(), strict=True):
-            subject = subjects[row]
-            name, width, _, make, _ = subject.attributes[number]
+        rows, values, subjects = np.ravel(rows), np.reshape(values, (-1, WIDTH)), self._objects.subjects
+        is_plain = self._is_plain.take(rows)
+        if (plain := is_plain.nonzero()[0]).size:
+            self._set_numbers(rows.take(plain), values[plain, 0])
+        for at in ((rows > 0) & ~is_plain).nonzero()[0].tolist():
+            subject = subjects[row := rows.item(at)]
+            name, width, _, make, _ = subject.attributes[self._number]
             try:
-                setattr(subject.target, name, first if make is _NUMBER else make(values[at, :width].tolist()))
+                setattr(subject.target, name, make(values[at, :width].tolist()))
             except Exception as error:
                 self._objects.failures.append((row, error))
             if subject.written is not None:
                 subject.written(name)
+
+    def _set_numbers(self, rows: Rows, values: Floats) -> None:
+        """`map` loops five times as fast as Python. After a setter has raised, it goes on with the next."""
+        left = iter(values.tolist())
+        calls = map(setattr, self._targets.take(rows).flat, self._names.take(rows).flat, left)
+        while length_hint(left):
+            try:
+                deque(calls, maxlen=0)
+            except Exception as error:
+                self._objects.failures.append((rows.item(-1 - length_hint(left)), error))

@@ -29,4 +29,4 @@ def load(store: BoundStore, rows: Rows, saved: Columns) -> None:
     for index, row in enumerate(rows[saved["owner"]].tolist()):
         costumes.dress(store, row, Costume(saved["skins"][index], saved["shown"][index]))
         for bone, x, y in saved["aims"][index]:
-            aiming.aim(store, row, bone, complex(x, y))
+            aiming.aim(store, np.array([row]), bone, complex(x, y))

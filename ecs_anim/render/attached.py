@@ -10,6 +10,7 @@ from ecs_anim.ecs.index import EntityIndex
 from ecs_anim.ecs.pools import ATTACHMENT, ATTACHMENTS, STAY, TRANSFORM, TRANSFORMS
 from ecs_anim.ecs.world import ANIMATOR, World
 from ecs_anim.render.pixel_grid import offset_from, to_pixels
+from ecs_anim.sampling.attachments import needing_poses
 from ecs_anim.sampling.locating import Locator, anchors
 from ecs_anim.sampling.posing import Subjects
 from ecs_anim.sampling.ties import ROOT, Ties, families_of
@@ -34,7 +35,11 @@ class Attached:
         if not _any_off_pivot(store, self._index):
             return 0j
         ties = families_of(world).ties
-        usable = (ties.child_transforms * ties.parent_transforms > 0).nonzero()[0]
+        if (posed := needing_poses(store, self._index, ties)) is None:
+            return 0j
+        posed |= self._index.rows(ATTACHMENT).take(ties.parents) > 0  # they pass their parent's nudge on
+        usable = posed.nonzero()[0]
+        usable = usable[ties.child_transforms.take(usable) * ties.parent_transforms.take(usable) > 0]
         ties = ties if len(usable) == len(ties.rows) else ties.take(usable)
         positions = TRANSFORMS.position.take(transforms)
         children, parents = positions.take(ties.children), positions.take(ties.parents)

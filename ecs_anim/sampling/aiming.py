@@ -18,15 +18,20 @@ from ecs_anim.sampling.posing import Subjects, pose
 from ecs_anim.sampling.rigs import by_rig
 
 
-def aim(store: BoundStore, row: int, bone: str, point: complex | None) -> None:
-    """A bone is kept by its name, so that the aim outlasts a reload."""
-    held, key = store.aim_bones[row].tolist(), key_number(bone)
-    if point is None and key not in held:
+def aim(store: BoundStore, rows: Rows, bone: str, points: Points | complex | None) -> None:
+    """A bone is kept by its name, so that the aim outlasts a reload. With no points, they let go."""
+    held = store.aim_bones.take(rows, 0)
+    is_its = held == (key := key_number(bone))
+    if points is None:
+        which, places = is_its.nonzero()
+        store.aim_bones[rows[which], places] = store.aim_points[rows[which], places] = 0
         return
-    place = held.index(key) if key in held else [*held, 0].index(0)
-    if place >= MAX_AIMS:
-        raise AnimationError(f"an animator can aim at most {MAX_AIMS} bones at once")
-    store.aim_bones[row, place], store.aim_points[row, place] = (0, 0) if point is None else (key, point)
+    if np.count_nonzero(is_its) < len(rows):
+        is_its |= (held == 0) & ~is_its.any(1, keepdims=True)
+        if not is_its.any(1).all():
+            raise AnimationError(f"an animator can aim at most {MAX_AIMS} bones at once")
+    places = is_its.argmax(1)
+    store.aim_bones[rows, places], store.aim_points[rows, places] = key, points
 
 
 def by_name(store: BoundStore, rows: Rows) -> dict[int, tuple[tuple[str, float, float], ...]]:

@@ -42,6 +42,14 @@ class _Posed:
         self._places = np.full(store.capacity, -1)
         self._places[rows] = np.arange(len(rows))
 
+    def steady_place(self, store: BoundStore, row: int) -> int:
+        """Where a row that has no aim, and had none, is in `world`; else -1."""
+        place: int = self._places.item(row) if row < len(self._places) else -1
+        if place >= 0 and "aim_bones" in store.columns:
+            had = self._aims is not None and max(self._aims.bones[:, place].tolist()) >= 0
+            return -1 if had or any(store.aim_bones[row].tolist()) else place
+        return place
+
     def places(self, store: BoundStore, rig: SkeletonRig, rows: Rows) -> Ints | None:
         """Where these rows are in `world`; None if some are not. An aim follows its entity, so it is checked."""
         if len(self._places) != store.capacity or np.count_nonzero((places := self._places.take(rows)) < 0):
@@ -73,6 +81,16 @@ def poses(store: BoundStore, rows: Rows, bones: int | slice = _ALL) -> Points:
         places = wanted.searchsorted(rows)
     world = posed.world[:, bones]
     return world if np.array_equal(rows, posed.rows) else world[..., places]
+
+
+def bone_of(store: BoundStore, row: int, name: str) -> Points:
+    """As `poses`, for one bone of one row, which a game mostly asks of many in turn."""
+    rig = rig_of(store, row, SkeletonRig)
+    bone, posed = rig.bone(name), store.readings.get(rig)
+    if posed is not None and (place := posed.steady_place(store, row)) >= 0:
+        axes: Points = posed.world[:, bone, place]
+        return axes
+    return poses(store, np.array([row]), bone)[:, 0]
 
 
 def matrices(world: Points) -> Floats:

@@ -21,6 +21,7 @@ from ecs_anim import (
     Facing,
     Overlay,
     SpriteAnimator,
+    Track,
     Transition,
     atlas,
 )
@@ -443,3 +444,16 @@ def test_a_copy_has_overlays_of_its_own(copier):
     twin = copier(sprite)
     twin.update(0.1)
     assert [each.anim.overlay("arms").frame for each in (sprite, twin)] == [1, 2]
+
+
+def test_root_motion_follows_the_sprites_flips():
+    lunge = Clip(
+        [pygame.Surface((2, 2))], timing=[1], tracks={"root_motion": Track({0: (0, 0), 1: (8, 4)}, unit="progress")}
+    )
+    sprite = AnimatedSprite({"lunge": lunge})
+    sprite.update(0.25)
+    assert sprite.anim.root_motion == pytest.approx((2, 1))
+    sprite.flip_x = True
+    assert sprite.anim.root_motion == pytest.approx((-2, 1))
+    sprite.flip_y = True
+    assert sprite.anim.root_motion == pytest.approx((-2, -1))

@@ -408,3 +408,23 @@ def test_a_bool_is_no_colour(flag):
     for call in Sprite, Batch([entity]).set_sprite, lambda **fields: tween(entity, 1, **fields):
         with pytest.raises(AnimationError, match=f"outline: {flag} is not a colour"):
             call(outline=flag)
+
+
+def test_one_setter_that_raises_among_many_stops_only_its_own_tween():
+    class Gauge:
+        x, is_broken = 0.0, False
+
+        def __setattr__(self, name, value):
+            if self.is_broken:
+                raise ValueError("broken")
+            vars(self)[name] = value
+
+    gauges, system = [Gauge() for _ in range(5)], AnimationSystem()
+    tweens = [tween(gauge, 1, x=8) for gauge in gauges]
+    gauges[2].is_broken = True
+    with pytest.raises(ValueError, match="broken"):
+        system.process(0.25)
+    system.process(0.25)
+    assert [(gauge.x, one.done) for gauge, one in zip(gauges, tweens, strict=True)] == [(4, False)] * 2 + [
+        (0, True)
+    ] + [(4, False)] * 2

@@ -176,3 +176,19 @@ def test_a_kept_pose_gives_way_to_a_new_strength_and_to_a_new_entity():
     assert place(anim, "hand") == near(50 + 15j)
     esper.delete_entity(hero, immediate=True)
     assert Batch().spawn(3, made.clips, play="rest").bones("hand")[:, 1, 2] == near(np.zeros(3))
+
+
+def test_a_batch_aims_each_member_and_lets_go():
+    crowd, system = Batch().spawn(3, (made := arm()).clips, position=[(0, 0), (100, 0), (0, 100)]), AnimationSystem()
+    late = esper.create_entity(waiting := SkeletonAnimator(), Transform())
+    crowd.add(late).aim("target", [(0, 40), (130, 30), (-40, 100), (0, -30)])
+    esper.add_component(late, made.clips)
+    system.process(0)
+    assert crowd.bones("hand")[..., 2] == near(np.array([(0, 40), (30, 30), (-40, 0), (0, -30)]))
+    assert place(waiting, "hand") == near(-30j)
+    crowd[2:].aim("target", None)
+    crowd[:1].aim("target", (0, 45))
+    assert place(waiting, "hand") == near(50)
+    assert crowd.bones("hand")[..., 2] == near(np.array([(0, 45), (30, 30), (50, 0), (50, 0)]))
+    with pytest.raises(AnimationError, match='did you mean "target"'):
+        crowd.aim("taget", (0, 0))

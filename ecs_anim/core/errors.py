@@ -1,9 +1,11 @@
 """The package's two exceptions, and the wording of an unknown name."""
 
 from collections.abc import Iterable
+from contextvars import ContextVar
 from difflib import get_close_matches
 
 _MOST_NAMES_LISTED = 8
+HINTING = ContextVar("hinting", default=True)  # off for errors that nobody will read, as a hint is slow to find
 
 
 class AnimationError(Exception):
@@ -22,9 +24,10 @@ class MissingNameError(AnimationError, KeyError):
 
 def no_such(kind: str, name: object, known: Iterable[str]) -> str:
     """Say that `name` is unknown, and give the nearest valid one."""
-    names = list(known)
     missing = f'no {kind} "{name}"' if isinstance(name, str) else f"no {kind} {name!r}"
-    if not names:
+    if not HINTING.get():
+        return missing
+    if not (names := list(known)):
         return f"{missing}; there are none"
     by_folded = {known_name.casefold(): known_name for known_name in names}
     if close := get_close_matches(str(name).casefold(), by_folded, n=1, cutoff=0.5):

@@ -1,12 +1,13 @@
 """Bindings: each is one `Clips` with one graph, and gives the numbers that playback uses for their names."""
 
 from collections.abc import Callable
+from contextvars import copy_context
 from typing import Any
 
 import numpy as np
 
 from ecs_anim.core.columns import Ints, Rows
-from ecs_anim.core.errors import AnimationError, no_such
+from ecs_anim.core.errors import HINTING, AnimationError, no_such
 from ecs_anim.data.base_clip import BaseClip
 from ecs_anim.data.clips import AnyClips
 from ecs_anim.data.graph import AnimationGraph
@@ -171,7 +172,7 @@ class Bindings:
         if len(answers) < len(self.all):
             if len(self._answers) > _MOST_QUESTIONS:
                 self._forget_answers()
-            new = [_answer(binding, *question) for binding in self.all[len(answers) :]]
+            new = copy_context().run(_answers, self.all[len(answers) :], question)
             answers = self._answers[question] = np.concatenate((answers, new))
             of_overlays = np.frombuffer(bytes(self._of_overlays), np.bool_)
             for agreed, some in (
@@ -226,6 +227,11 @@ class Bindings:
             self._narrow(store)
         if not store.log:  # or it may still refer to the controllers that are no longer in use
             self.pinned = [binding.compiled for binding in self.all[1:]]
+
+
+def _answers(bindings: list[Binding], question: Question) -> list[int]:
+    HINTING.set(False)
+    return [_answer(binding, *question) for binding in bindings]
 
 
 def _answer(binding: Binding, method: Callable[..., int], *arguments: str) -> int:

@@ -37,10 +37,11 @@ class Places(NamedTuple):
 
     def lined_up(self, entities: Ints) -> "Places":
         """An item for each of these entities. One that was not there gets another's, which its id gives away."""
-        if np.array_equal(self.entities, entities):
-            return self
-        found = self.entities[:-1].searchsorted(entities)
-        return Places._make([column.take(found) for column in self])
+        if not np.array_equal(self.entities, entities[: len(self.entities)]):
+            found = self.entities[:-1].searchsorted(entities)
+            return Places._make([column.take(found) for column in self])
+        new = len(entities) - len(self.entities)  # after a spawn, which needs no search
+        return Places._make([np.concatenate((column, column[:1].repeat(new))) for column in self]) if new else self
 
     def leads_to(self, later: "Places") -> Bools:
         """Which are neither new nor teleported. Both must be lined up."""
@@ -68,7 +69,9 @@ class Ends:
     def gone_back(self, index: EntityIndex, back: float) -> Iterator[None]:
         """Going back from the later end leaves what stands still exactly where it is."""
         rows, now = index.rows(self._role).copy(), self._read(index)
-        earlier, later = [end.lined_up(now.entities) for end in self.both or (now, now)]
+        earlier, later = self.both or (now, now)
+        if not np.array_equal(later.entities, now.entities):
+            earlier, later = earlier.lined_up(now.entities), later.lined_up(now.entities)
         recorded, share = later.leads_to(now), earlier.leads_to(later) * back
         shown: list[Points | Floats] = [later.position - (later.position - earlier.position) * share]
         if any_among(getattr(self._pool, self._in_use), rows):

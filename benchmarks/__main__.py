@@ -50,9 +50,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for name in options.groups:
         # A process for each, as the heap that one group leaves behind would slow the next.
         tables = in_own_process(groups.run, name, options.entities, options.only)
-        print(*tables, sep="\n\n", end="\n\n", flush=True)
+        print(f"# {name}", groups.method(name), *tables, sep="\n\n", end="\n\n", flush=True)
         panels[name] = [table.panel for table in tables if table.panel and table.panel.seconds]
-        if options.write and name not in groups.ON_REQUEST:
+        if options.write:
             page.write(name, tables)
     if options.chart:
         chart.draw([panel for name in groups.CHARTED for panel in panels.get(name, ())], options.chart)

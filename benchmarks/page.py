@@ -1,4 +1,4 @@
-"""Rewrites the tables of the performance page. Each stands under a comment with its group and its number in it."""
+"""Rewrites the tables of the performance page. It has those for which a comment gives the group and the number."""
 
 import os
 import platform
@@ -18,7 +18,7 @@ def with_tables(text: str, group: str, tables: Sequence[Table]) -> str:
         mark = f"<!-- {group} {number} -->\n"
         before, found, after = text.partition(mark)
         if not found:
-            raise SystemExit(f"{PAGE.name} has no place for a table: add the line {mark}")
+            continue
         rest = re.sub(r"\A\n\*.*\*\n\n(\|.*\n)+", "", after)  # a table with no title is written by hand
         text = f"{before}{mark}\n*{table.title}*\n\n{table.markdown()}\n{rest}"
     return text

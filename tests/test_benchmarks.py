@@ -25,12 +25,13 @@ def row_names(markdown):
 
 
 @pytest.mark.parametrize("group", ["step", "stress", "calls", "spawn", "memory"])
-def test_a_group_runs_and_its_rows_are_on_the_page(group, capsys):
+def test_a_group_runs_and_prints_its_method(group, capsys):
     """A run also fails if a scene's two sides end differently."""
     main([group, "-n", "40"])
-    printed, written = map(row_names, (capsys.readouterr().out, page.PAGE.read_text(encoding="utf-8")))
-    assert len(printed) > 2
-    assert printed <= written
+    printed, written = capsys.readouterr().out, page.PAGE.read_text(encoding="utf-8")
+    assert len(row_names(printed)) > 2
+    assert groups.method(group) in printed
+    assert f"<!-- {group} " not in written or row_names(printed) <= row_names(written)
 
 
 @pytest.mark.parametrize("kind", [SpriteAnimator, ModelAnimator, Hitboxes, Batch])
@@ -40,9 +41,10 @@ def test_every_public_call_is_timed(kind):
     assert {name for name in dir(kind) if not name.startswith("_")} <= timed
 
 
-def test_every_group_has_a_place_on_the_page():
-    marks = re.findall(r"<!-- (\w+) 1 -->", page.PAGE.read_text(encoding="utf-8"))
-    assert sorted(marks) == sorted({*groups.names(), "machine"} - {*groups.ON_REQUEST})
+def test_the_page_names_every_group_and_has_tables_of_no_other():
+    text = page.PAGE.read_text(encoding="utf-8")
+    assert set(re.findall(r"<!-- (\w+) \d -->", text)) <= {*groups.names(), "machine"}
+    assert [name for name in groups.names() if f"`{name}`" not in text] == []
 
 
 def test_writing_replaces_only_the_marked_table():
@@ -51,8 +53,7 @@ def test_writing_replaces_only_the_marked_table():
     old = "Prose\n\n<!-- step 1 -->\n\n*Old*\n\n| old |\n| --- |\n\n| other |\n"
     assert page.with_tables(old, "step", [table]) == written
     assert page.with_tables("Prose\n\n<!-- step 1 -->\n\n| other |\n", "step", [table]) == written
-    with pytest.raises(SystemExit, match="step 2"):
-        page.with_tables(written, "step", [table, table])
+    assert page.with_tables(written, "step", [table, table]) == written
 
 
 @pytest.mark.parametrize(("leads", "size"), [((0.1, 0.5, 2), "400"), ((2, 3, 4), ""), ((0.1, 2, 0.9), "")])

@@ -1,8 +1,13 @@
-"""The registry: each module in this folder is a group of benchmarks, named after its file."""
+"""The registry: each module in this folder is a group of benchmarks, named after its file.
 
+Its docstring is its method. To show a table in `docs/performance.md`, put a comment there as the others have.
+"""
+
+import ast
 import importlib
 import pkgutil
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Protocol, cast
 
 from benchmarks.table import Table
@@ -29,6 +34,11 @@ class Divisible(Group, Protocol):
 
 def names() -> list[str]:
     return [module.name for module in pkgutil.iter_modules(__path__)]
+
+
+def method(name: str) -> str:
+    """The group's docstring, read without importing it."""
+    return ast.get_docstring(ast.parse(Path(__file__).with_name(f"{name}.py").read_text(encoding="utf-8"))) or ""
 
 
 def run(name: str, sizes: Sequence[int] | None, only: Sequence[str] = ()) -> list[Table]:

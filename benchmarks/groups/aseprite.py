@@ -1,4 +1,7 @@
-"""Loading a layered `.aseprite` file, beside only inflating its cels. A size is a number of frames."""
+"""Loading a layered `.aseprite` file, beside only inflating its cels. A size is a number of frames.
+
+The best of five loads.
+"""
 
 import zlib
 from collections.abc import Callable, Iterator, Sequence

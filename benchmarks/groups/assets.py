@@ -1,4 +1,10 @@
-"""What a catalogue costs the game's thread: frames lost while it loads, and a reload under a crowd of each size."""
+"""What a catalogue costs the game's thread: frames lost while it loads, and a reload under a crowd of each size.
+
+A 60 fps loop draws 1,000 sprites in software while 500 exports of 40 frames load. These are wall times, on all cores.
+
+A reload runs under the real watcher; the median of nine saves. A repaint touches no entity, and changed timings carry
+each one over.
+"""
 
 import json
 import shutil

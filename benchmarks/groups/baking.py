@@ -1,4 +1,7 @@
-"""Baking the demo's fox with the default options. A size is a frame's side."""
+"""Baking the demo's fox with the default options. A size is a frame's side.
+
+It has three clips, baked at 12 fps in eight directions.
+"""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path

@@ -1,4 +1,9 @@
-"""Every public call, made for each entity through its handles and once through a `Batch`."""
+"""Every public call, made for each entity through its handles and once through a `Batch`.
+
+Each figure is one call on every entity of the platformer plus a step; the best of up to five. The hand-written side
+only stores or reads the fields that the call needs, inline, and its step ignores most of them, so the results are not
+compared. The calls with no hand-written equivalent are timed alone, and their models are foxes.
+"""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any

@@ -1,4 +1,7 @@
-"""The command, as a whole process: its start, and each subcommand. A size is a number of frames."""
+"""The command, as a whole process: its start, and each subcommand. A size is a number of frames.
+
+By the clock: the best of nine for the start, and of three for each subcommand, on sheets of 48x48 frames.
+"""
 
 import json
 import subprocess

@@ -1,4 +1,9 @@
-"""Drawing in software, beside `pygame.sprite.Group`. Only the draw call is timed."""
+"""Drawing in software, beside `pygame.sprite.Group`. Only the draw call is timed.
+
+The median of nine. The plain scene's pixels must match those of `Group.draw`. The sprites are half opaque, and `Group`
+blits them without `RLEACCEL`. The large worlds cull most sprites. A small spinning crowd is still filling the cache of
+turned frames, and a large crowd's tints overflow it.
+"""
 
 import statistics
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,7 @@
-"""Loading a packed atlas, beside only decoding its PNG and its JSON. A size is a number of frames."""
+"""Loading a packed atlas, beside only decoding its PNG and its JSON. A size is a number of frames.
+
+The frames are trimmed; the best of seven. Smaller frames raise the ratio.
+"""
 
 import json
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,7 @@
-"""The bytes that an animator adds to what esper keeps for its entity."""
+"""The bytes that an animator adds to what esper keeps for its entity.
+
+By `tracemalloc`, spare capacity included.
+"""
 
 import gc
 import tracemalloc

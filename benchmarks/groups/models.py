@@ -1,4 +1,13 @@
-"""A step plus skin matrices for a crowd of foxes, beside three.js under node; and loading a character."""
+"""A step plus skin matrices for a crowd of foxes, beside three.js under node; and loading a character.
+
+The fox is the Khronos one, of 24 joints; the best of six blocks. three.js runs its mixer, `updateMatrixWorld` and
+`Skeleton.update` for each, and both must end with the same matrices. An overlay is on the spine, and three.js plays it
+as filtered tracks; the blend mixes all three clips. The group installs three with npm; without node it gives our times
+alone.
+
+The models that it loads are written as Blender does, with a channel for each property of each joint; the best of five
+loads.
+"""
 
 import base64
 import os

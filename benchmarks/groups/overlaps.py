@@ -1,4 +1,7 @@
-"""`overlaps` beside `Rect.collidelistall` in a loop, and for few boxes beside plain numpy."""
+"""`overlaps` beside `Rect.collidelistall` in a loop, and for few boxes beside plain numpy.
+
+Both must give the same pairs.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from time import thread_time

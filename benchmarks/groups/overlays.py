@@ -1,4 +1,7 @@
-"""What one overlay on every entity adds to a step, and to a draw."""
+"""What one overlay on every entity adds to a step, and to a draw.
+
+In the platformer, the batch sets three params and raises a trigger in each step.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice

@@ -1,4 +1,9 @@
-"""Whether features are dearer in company than alone, and whether one costs the entities that do not use it."""
+"""Whether features are dearer in company than alone, and whether one costs the entities that do not use it.
+
+A pair's parts are two frames with one feature each. Both include the bare frame, so two features that cost nothing give
+0.5. The column that counts the bare frame once has 1 as the mark of features that do not touch each other. The time of
+a feature on one entity includes the game's calls for that entity, through a `Batch` of its own.
+"""
 
 import statistics
 from collections.abc import Iterator, Sequence

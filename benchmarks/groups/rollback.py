@@ -1,6 +1,10 @@
 """What rollback costs in a varied crowd: a snapshot, a restore, and a restore with a replay of eight steps.
 
 And what saving it costs, as a batch and one animator at a time.
+
+The entities are much as in the scene `varied`; the median of nine. A replay must end on the same checksum, and its time
+is divided by that of one step of the hand-written loop. In the second row every entity has a `Sprite` and a text key.
+In the third, ten are also replaced after the snapshot. Saved state is timed to and from the text of JSON.
 """
 
 import json

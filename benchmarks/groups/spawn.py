@@ -1,4 +1,7 @@
-"""The cost of creating a crowd, up to the end of its first step, and of a batch that spawns and deletes."""
+"""The cost of creating a crowd, up to the end of its first step, and of a batch that spawns and deletes.
+
+It includes building the clips; the best of three.
+"""
 
 from collections.abc import Iterator, Sequence
 

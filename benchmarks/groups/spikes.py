@@ -1,4 +1,9 @@
-"""The slowest of 1,000 steady steps, against the median."""
+"""The slowest of 1,000 steady steps, against the median.
+
+Each step counts with the better of two runs, to leave out the machine's own hiccups. The second column includes the
+step in which the engine resets its clocks, once in 26 minutes. The spike under churn is Python's collector: replacing
+objects does not count towards a collection, so young ones pile up until one pass looks at them all.
+"""
 
 import gc
 from collections.abc import Callable, Iterator, Sequence

@@ -1,4 +1,9 @@
-"""A step on inputs that are hard for the engine, or that make the game loop over its entities."""
+"""A step on inputs that are hard for the engine, or that make the game loop over its entities.
+
+The 60 fps clips have 16 to 48 frames, and the stall comes in every step; a loop that does not stop at each frame, and
+so loses markers, would not pay for it. By hand, the large graph is a table look-up and the fade is a cut. Each queue
+starts with ten actions.
+"""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,4 +1,9 @@
-"""A large tile map beside a small one that shows the same picture, beside a hand-written loop, and beside pyscroll."""
+"""A large tile map beside a small one that shows the same picture, beside a hand-written loop, and beside pyscroll.
+
+The median of 15 draws. The hand-written loop calls `fblits` over the visible cells. The isometric map shows twice as
+many tiles. In the town the camera moves by 2 of the map's pixels a frame, and each figure is the mean of 400 draws, so
+it includes baking the chunks that come into view.
+"""
 
 import base64
 import json

@@ -1,4 +1,7 @@
-"""Tweens beside a hand-written loop, pytweening and tween.js; starting one; and a world that has none."""
+"""Tweens beside a hand-written loop, pytweening and tween.js; starting one; and a world that has none.
+
+The group installs tween.js with npm.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial

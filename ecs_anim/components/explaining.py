@@ -37,6 +37,7 @@ def explain(store: BoundStore, row: int) -> list[str]:
         lines.append("It has requests that the next step applies first.")
     lines += _blend(store, row, state)
     nesting, confined, way = graph.rules.nesting, None, way_ahead(store, row)
+    circling = store.has_circling and not base & COVERED and store.circling[row]
     if parents := nesting.parents_of(state):
         lines.append(f'"{state}" is ' + ", ".join(f'in "{parent}"' for parent in parents) + ".")
     if way:
@@ -52,6 +53,11 @@ def explain(store: BoundStore, row: int) -> list[str]:
             verdict = "holds, but is not reached"
         elif confined and rule.target not in nesting.leaves[confined]:
             verdict = f'holds, but would leave "{confined}"'
+        elif rule.moves(state) and circling and rule.trigger is None:
+            verdict, decided = (
+                f'holds, but is not taken while it leads round a cycle to "{STATES.name[circling]}"',
+                True,
+            )
         elif rule.moves(state):
             verdict, decided = "is taken next", True
         elif rule.inside and rule.only_when:

@@ -42,6 +42,7 @@ def checksum(store: Store, rows: Rows, keys: Ints, *more: Bools | Floats) -> int
         *_inputs(store, rows),
         *_queues(store, rows),
         *([STATES.name_hash[store.goal[rows]]] if store.has_journeys and store.goal[rows].any() else ()),
+        *([-STATES.name_hash[store.circling[rows]]] if store.has_circling and store.circling[rows].any() else ()),
         *(_mixes(store, rows, fading | unseen) if store.has_mixes else ()),
     ]
     if store.has_overlays and (strengths := store.strength[rows[store.slot_number[rows] > 0]]).size:

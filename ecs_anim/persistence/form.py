@@ -98,6 +98,7 @@ class Saved(msgspec.Struct, forbid_unknown_fields=True):
     blend_x: BlendParam = 0.0  # as a model's blend state on two params last read them
     blend_y: BlendParam = 0.0
     goal: str | None = None  # the state that it is travelling to
+    circling: str | None = None  # the state that going round a cycle of transitions again would end in
     root_motion: Annotated[list[Distance], _PAIR] = msgspec.field(default_factory=lambda: [0.0, 0.0])
     skeleton: SavedSkeleton | None = None
 

@@ -22,7 +22,7 @@ from ecs_anim.persistence.saved_columns import (
     only,
     refuse,
 )
-from ecs_anim.playback import actions, blending, clock, freezing, markers, placing, requests, starting
+from ecs_anim.playback import actions, blending, clock, cycles, freezing, markers, placing, requests, starting
 from ecs_anim.playback.compile.controller import first_cells, routes_of
 from ecs_anim.playback.compile.tables import (
     AS_ACTION,
@@ -111,6 +111,7 @@ def load(store: BoundStore, rows: Rows, saved: Columns) -> None:
     if (queued := lengths(saved["queue"])).any():
         names = np.fromiter(chain.from_iterable(saved["queue"]), object)
         actions.enqueue(store, rows.repeat(as_intp(queued)), _states(bindings.repeat(as_intp(queued)), names))
+    cycles.note(store, rows, _states(bindings, saved["circling"]))
     _load_values(store, rows, saved)
     skeletons.load(store, rows, saved["skeleton"])
     _load_owed_events(store, rows, bindings, saved)

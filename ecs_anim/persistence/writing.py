@@ -113,6 +113,7 @@ def columns_for(table: AnimatorTable, live_rows: Rows) -> Columns:
         "hold_is_new": store.peek("hold_is_new", rows),
         **dict(zip(("blend_x", "blend_y"), blend_spaces.noted_points(store, rows, CELLS.route[cells]), strict=True)),
         "goal": _names(store.peek("goal", rows)),
+        "circling": _names(store.peek("circling", rows)),
         "root_motion": store.peek("motion", rows),
         "skeleton": skeletons.columns_for(live, live_rows),
     }

@@ -47,13 +47,14 @@ _FEATURES: dict[str, tuple[Callable[[Store], bool], tuple[str, ...]]] = {
     "has_blend_spaces": (_never, ("blend_x", "blend_y")),
     "has_exit_times": (_never, ("exit_at",)),
     "has_journeys": (lambda store: _any(store.goal), ("goal",)),
+    "has_circling": (lambda store: _any(store.circling), ("circling",)),
     "has_overlays": (lambda store: _any(store.slot_number), (*OVERLAY_TIES, "strength")),
     "has_buffers": (_never, ("buffering",)),
     "notes_spans": (lambda store: _any(store.motion), ("motion",)),
     **dict.fromkeys(
         ("has_transitions", "has_large_graphs", "has_pairs", "has_sync", "has_defaults", "has_tracks"), (_never, ())
     ),
-    **dict.fromkeys(("has_uneven_laps", "has_double_markers", "has_shares"), (_never, ())),
+    **dict.fromkeys(("has_uneven_laps", "has_double_markers", "has_shares", "has_cycles"), (_never, ())),
 }
 # These go once the first has only its default.
 _UNFLAGGED = ("reached",), ("first_speed",), ("key", "key_name"), ("costume_key", "costume")

@@ -55,6 +55,8 @@ def go_on(store: Store, rows: Rows, flagged: Ints) -> tuple[Ints, Ints, Bools]:
         return NO_ROWS, NO_ROWS, NO_ROWS > 0
     rows, base = rows[which], flagged[which]
     goals = store.goal[rows]
+    if store.has_circling:
+        store.circling[rows] = 0
     ways = _ways(base, goals)
     due = ~WAYS.finished[ways]
     if store.has_exit_times:

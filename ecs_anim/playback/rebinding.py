@@ -59,6 +59,8 @@ def carry_over(store: Store, rows: Rows, renamed: Renaming, first: Ints) -> None
         _carry_values(store, rows, old, new)
     _carry_playback(store, rows[~afresh], renamed)
     store.base[rows[gains_base]] = first[gains_base] | store.base[rows[gains_base]] & FLAGS  # under its action
+    if store.has_circling:
+        store.circling[rows] = renamed(store.circling[rows])
     if store.has_journeys:  # the way may be another now
         goals = renamed(store.goal[rows]) * ~afresh
         journeys.end(store, rows)

@@ -63,6 +63,8 @@ def begin(store: Store, rows: Rows, modes: Ints, moment: Floats) -> Ints:
         store.stop[rows], store.at_marker[rows] = NO_MARKER, FALSE
         store.limit[rows] = ROUTES.tail[CELLS.route[cells]]
         forget_laps(store, rows)
+    if store.has_circling:
+        store.circling[rows] = 0
     return cells
 
 

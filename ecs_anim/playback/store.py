@@ -46,7 +46,7 @@ OVERLAY_TIES = ("overlay_rows", "body", "slot", "slot_number", "overlay_key")  #
 _ROW_FEATURES = (
     *("has_actions", "has_limits", "has_state_speeds", "has_despawners", "has_fades", "has_opening_markers"),
     *("has_driven_states", "has_holds", "has_groups", "has_earlier_laps", "has_uneven_laps", "has_mixes"),
-    *("notes_spans", "has_blend_spaces", "has_journeys", "has_overlays"),
+    *("notes_spans", "has_blend_spaces", "has_journeys", "has_circling", "has_overlays"),
 )
 
 
@@ -73,6 +73,7 @@ class Store(Table):
     dirty: Bools = column(np.bool_)  # its transitions must be searched
     exit_at: Floats = column(np.float64, np.inf, optional=True)  # route time: the next exit time before the route's end
     goal: Ints = column(np.int64, optional=True)  # the state that it is travelling to
+    circling: Ints = column(np.int64, optional=True)  # the state that going round a cycle again would end in
     values: Floats = column(np.float64, 0, 1)  # params and triggers, at the indices that its `Logic` gives
 
     answers: Ints = column(np.int64)  # a bit for each test of its graph, as of the last search
@@ -172,7 +173,7 @@ class Store(Table):
         self.has_sync = self.has_buffers = self.has_driven_states = self.has_uneven_laps = False
         self.has_holds = self.has_groups = self.has_earlier_laps = self.has_mixes = False
         self.has_tracks = self.has_blend_spaces = self.notes_spans = False
-        self.has_shares = self.has_journeys = self.has_overlays = False
+        self.has_shares = self.has_journeys = self.has_cycles = self.has_circling = self.has_overlays = False
         self.tabled_tests = 0
         self.shared_indices: Ints | None = None  # the values that its graphs test, if those are the same in all
         self.sole_thresholds: Floats | None = None  # what they are compared with, while it has only one graph

@@ -1,12 +1,14 @@
 """Phase 2: transitions move the base. Only rows that something has happened to are looked at."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ecs_anim.core.columns import NEVER, NO_ROWS, ZERO, Bools, Floats, Ints, Rows, all_true, part, spread
-from ecs_anim.playback import actions, exit_times, freezing, journeys, placing, speeds, starting, triggers
+from ecs_anim.limits import MAX_CHAIN
+from ecs_anim.playback import actions, cycles, exit_times, freezing, journeys, placing, speeds, starting, triggers
 from ecs_anim.playback.compile import search
 from ecs_anim.playback.compile.tables import (
     CELLS,
@@ -45,9 +47,12 @@ def take_after_hold(store: Store, rows: Rows) -> None:
 
 
 def take(
-    store: Store, rows: Rows, moment: Floats, driven: bool = False, once: bool = False, halted: bool = False
+    store: Store, rows: Rows, moment: Floats, driven: bool = False, halted: bool = False, entered: Sequence[Ints] = ()
 ) -> Rows:
-    """Search the transitions of some rows as of a moment in this step. Returns the rows that took one."""
+    """Search the transitions of some rows as of a moment in this step. Returns the rows that took one.
+
+    `entered` has the states that each earlier search at this moment led them to.
+    """
     flagged = store.base[rows]
     if store.has_exit_times and (timed := STATES.timed[flagged].nonzero()[0]).size:
         exit_times.note_times(store, rows[timed], flagged[timed], part(moment, timed), halted)
@@ -57,6 +62,10 @@ def take(
         _compare_params(store, rows, flagged)
     store.answers[rows] = answers = _answer_bits(store, rows, flagged)
     ends = _ends(store, rows, flagged, answers)
+    if store.has_circling:
+        ends = cycles.without_repeats(store, rows, ends)
+    if entered:
+        ends = cycles.without_returns(store, rows, ends, entered)
     if store.has_journeys:  # the chain goes on only from the goal
         ends[travelling] = np.where(arrives & (ends[travelling] > 0), ends[travelling], steps)
     moved = _follow(store, rows, ends, moment)
@@ -64,22 +73,24 @@ def take(
         speeds.apply_params(store, rows)
     if store.has_exit_times:
         exit_times.aim(store, rows, moment)
-        # `sync` and params can move a playhead past an exit time. Search only once more, as two states may alternate;
-        # a journey cannot, so it goes on.
-        if (store.has_journeys or not once) and (store.has_sync or driven):
-            again = (store.dirty[rows] & ~NODES.cut_short[ends] & STATES.timed[store.base[rows]]).nonzero()[0]
-            if once:
-                again = np.intersect1d(again, travelling[steps > 0])
-            if again.size:
+        # `sync` and params can move a playhead past an exit time.
+        if (store.has_sync or driven) and len(entered) < MAX_CHAIN:
+            again = (store.dirty[rows] & STATES.timed[store.base[rows]]).nonzero()[0]
+            if again.size and (again := again[~cycles.uses_trigger(ends[again])]).size:
+                states = NODES.target[ends[again]]
+                if store.has_journeys:  # a journey is no cycle, whatever it passes through
+                    states *= store.goal[rows[again]] == 0
                 starting.flag_announced_unseen(store)
-                take(store, rows[again], part(moment, again), driven, once=True)
+                take(
+                    store, rows[again], part(moment, again), driven, entered=[states, *[one[again] for one in entered]]
+                )
     return moved
 
 
 def take_mid_step(store: Store, rows: Rows, moment: Floats, halted: bool) -> Rows:
     """As `take`. Where only triggers can have changed since a row's last search, its answers are used again."""
     waited = store.has_holds or store.has_groups or store.has_earlier_laps or store.has_journeys
-    if waited or store.has_exit_times or store.has_buffers:
+    if waited or store.has_exit_times or store.has_buffers or store.has_circling:
         return take(store, rows, moment, halted=halted)
     flagged = store.base[rows]
     return _follow(store, rows, _ends(store, rows, flagged, store.answers[rows] & STATES.steady_tests[flagged]), moment)
@@ -111,6 +122,8 @@ def _follow(store: Store, rows: Rows, ends: Ints, moment: Floats) -> Rows:
             return NO_ROWS
         rows, ends, moment = rows[moving], ends[moving], moment[moving] if moment.ndim else moment
     _move(store, rows, ends, moment)
+    if store.has_cycles:
+        cycles.note_taken(store, rows, ends)
     return rows
 
 

@@ -42,6 +42,7 @@ class Playback:
         self.just_left = []  # the parents that this step has sent `exit` for, with no `enter` since
         self.entered = False  # `enter` was sent, so `exit` is owed
         self.wants_deleting = False
+        self.circling = None  # the state that going round a cycle of transitions again would end in
         self.begin_anew()
 
     def begin_anew(self):
@@ -127,7 +128,7 @@ class Playback:
 
     def _start(self, name, loops, fade):
         self._leave()
-        self.goal = None  # of `travel`
+        self.goal = self.circling = None
         self.showing = self.graph.states[name].blended(self.params)
         self.head = Playhead(self.showing.clip, loops, self._should_go_backwards())
         self.owes_markers = True
@@ -215,10 +216,18 @@ class Playback:
         onward, cut_short = self.graph.chain(self.goal, self.params, usable, lambda state, _: standing(state, True))
         return journey + onward, cut_short
 
-    def take_transitions(self, once=False, halted=False):
-        """Returns whether any was taken."""
+    def _without_circling(self, halted, entered):
+        """The next transitions, unless they would only go round a cycle again."""
         chain, cut_short = self.next_transitions(halted)
-        once &= not (self.goal and chain)
+        target = chain[-1].target if chain and not (chain[-1].trigger or self.goal or self.action) else None
+        if target and target in (self.circling, *entered):
+            return [], False, target
+        is_searched = self.head and not (self.paused or self.waits or self.base_awaited)
+        return chain, cut_short, None if is_searched else self.circling
+
+    def take_transitions(self, halted=False, entered=()):
+        """`entered` are the states that earlier searches at this moment have led to."""
+        chain, cut_short, self.circling = self._without_circling(halted, entered)
         goal = None if any(taken.target == self.goal for taken in chain) else self.goal
         jumped = False
         for taken in chain[-1:]:
@@ -227,6 +236,9 @@ class Playback:
             )
             self.change_base(taken.target, taken.fade)
             self.goal = goal
+            if cut_short and not (taken.trigger or self.action):
+                self.circling = self.base
+            entered = entered if goal else (*entered, taken.target)
             if jumped := bool(share):
                 self.head.jump_to_share(0, share)
                 self.owes_markers = False
@@ -234,11 +246,10 @@ class Playback:
                 self.raised.discard(taken.trigger)
                 self.buffered.pop(taken.trigger, None)
         jumped |= self.follow_params()
-        if jumped and not (once or cut_short or self.action) and self.base and self._is_timed():
-            if chain and self.next_transitions()[0]:
+        if jumped and not ((chain and chain[-1].trigger) or self.action) and self.base and self._is_timed():
+            if chain and self._without_circling(False, entered)[0]:
                 self._announce()
-            self.take_transitions(once=True)
-        return bool(chain)
+            self.take_transitions(entered=entered)
 
     def drop_raised(self):
         self.buffered |= {name: self.graph.buffers[name] for name in self.raised & self.graph.buffers.keys()}

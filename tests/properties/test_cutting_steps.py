@@ -30,12 +30,13 @@ def random_cuts(dice, total):
 
 
 def cut_short_chains(guide, dt):
-    """Steps the model. A chain that a trigger or a cycle ends goes on in the next step, whenever that is."""
+    """Steps the model. A chain that ends at a trigger goes on in the next step, whenever that is."""
     cut_short, chain = [], guide.graph.chain
 
     def watched(state, params, triggers, standing):
         taken, was_cut = chain(state, params, triggers, standing)
-        if was_cut and chain(taken[-1].target, params, guide.triggers - {taken[-1].trigger}, standing)[0]:
+        rest = chain(taken[-1].target, params, guide.triggers - {taken[-1].trigger}, standing)[0] if was_cut else []
+        if rest and (taken[-1].trigger or rest[-1].trigger):
             cut_short.append(taken)
         return taken, was_cut
 

@@ -46,7 +46,7 @@ class Twin:
         return saved
 
     def check_explanation(self):
-        if self.has_stepped and not self.has_requests:
+        if self.has_stepped and not self.has_requests and not self.model.playback.circling:
             chain = self.model.playback.next_transitions()[0]
             explained = re.findall(
                 r"-> (\w+)(?: \(in \w+\))?: is taken next", self.anim.explain().partition("<Overlay")[0]

@@ -38,6 +38,7 @@ class CompiledController:
         needs = {
             "has_transitions": bool(transitions) or driven,
             "has_large_graphs": not self.logic.tabled,
+            "has_cycles": self.logic.may_circle,
             "has_exit_times": self.logic.has_exit_times,
             "has_shares": self.logic.has_shares,
             "has_pairs": self.logic.has_pairs,

@@ -63,6 +63,7 @@ class Logic:
         self._write_states(entries, search.write(self, {fork for entry in entries for fork in entry[:4]}))
         self._leaving, self._first_end = search.leaving, search.first_end
         self.parents = self._write_parents()
+        self.may_circle = False
         self.tabled = self._write_outcomes(len(search.tests))
         self.tabled_tests = len(search.tests) if self.tabled else 0
 
@@ -153,7 +154,7 @@ class Logic:
         _, examples, blocks = np.unique(alike, return_index=True, return_inverse=True)
         size = len(examples) << tests
         if tests > MOST_TABLED_TESTS or size > _LARGEST_TABLE or OUTCOMES.lent + size > _ALL_TABLES:
-            STATES.outcomes[flagged] = -1
+            STATES.outcomes[flagged], self.may_circle = -1, True
             return False
         first = OUTCOMES.claim(self, size)
         STATES.outcomes[flagged] = first + (blocks << tests)
@@ -163,6 +164,7 @@ class Logic:
             lambda nodes, which: bits[which, None] >> NODES.tests[nodes] & 1,
         )
         OUTCOMES.write(first, node=ends)
+        self.may_circle = bool(NODES.circles[ends].any())
         return True
 
 

@@ -201,6 +201,7 @@ class Search:
             sync=np.repeat([rule.sync for rule in rules], 2),
             uses_up=np.where(ends & 1, np.repeat(buffers, 2), NO_INDEX),  # `travel` takes the even one, and no trigger
             cut_short=ends & 1,
+            circles=[odd and rule.trigger is None for rule in rules for odd in (False, True)],
             as_cut_short=first + (ends | 1),
         )
 

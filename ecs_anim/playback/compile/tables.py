@@ -207,6 +207,7 @@ class Nodes(Arena):
     sync: Bools = column(np.bool_)
     uses_up: Ints = column(np.int64, NO_INDEX)  # the value index of a buffered trigger
     cut_short: Bools = column(np.bool_)  # of an end: the chain stops here, so more may follow in the next step
+    circles: Bools = column(np.bool_)  # it is cut short by no trigger, but as it would enter a state twice
     as_cut_short: Ints = column(np.int64)  # the same end, with `cut_short` set
 
 

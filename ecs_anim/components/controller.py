@@ -122,7 +122,9 @@ class AnimationController(Playhead, Watched, role=ANIMATOR):
                 return self
             if value == value:
                 values[row] = value
-                self._store.dirty_view[row] = True
+                (store := self._store).dirty_view[row] = True
+                if store.steered is not None:
+                    store.steered.append(row)
                 return self
         except (KeyError, TypeError, ValueError, OverflowError):
             pass
@@ -158,6 +160,8 @@ class AnimationController(Playhead, Watched, role=ANIMATOR):
         store.value_views[index][row] = 1
         store.dirty_view[row] = True
         store.raised_singly[index].append(row)
+        if store.steered is not None:
+            store.steered.append(row)
         return self
 
     @property

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 
 from ecs_anim.components.awaiting import Awaited, Wait, Wake
-from ecs_anim.core.columns import Rows
+from ecs_anim.components.head_starts import take_transitions_now
 from ecs_anim.core.errors import AnimationError
+from ecs_anim.ecs import overlays
 from ecs_anim.ecs.animators import Handle, row_of, store_of
 from ecs_anim.ecs.events import Events
 from ecs_anim.ecs.tween_table import Tweens, Watcher, next_serial
 from ecs_anim.ecs.world import World
-from ecs_anim.playback import codes, requests, starting, transitions, triggers
+from ecs_anim.playback import codes, requests
 from ecs_anim.playback.compile.tables import CELLS, COMPLETE, EVENTS, LOOP, MARKER, ROUTES, STATES
-from ecs_anim.playback.log import ENTERED, STARTED
 from ecs_anim.playback.moments import LEFT, Step
-from ecs_anim.playback.store import OWES_MARKERS, SINK, Store
+from ecs_anim.playback.store import OWES_MARKERS, SINK
 
 
 class Cue(Wait):
@@ -67,7 +67,7 @@ class Until(Cue):
             return
         if (lag := self._moment(step, row, tweens.lag)) is not None:
             self.post(lag)
-        elif self.cues.is_over(row) and not tweens.depth:
+        elif self.cues.is_over(row) and not tweens.depth and not self.cues.is_steered(row):
             self.post(tweens.lag)
 
     def _moment(self, step: Step, row: int, after: float) -> float | None:
@@ -108,9 +108,9 @@ class Until(Cue):
         if (row := self._present_row()) == SINK:
             return
         store, rows = self.cues.world.store, np.array([row])
-        requests.apply_those_of(store, rows)
-        if self.ignored is None and store.has_transitions and store.dirty[row]:
-            _take_transitions(store, rows)
+        overlays.apply_requests_of(store, rows)
+        if self.ignored is None and store.has_transitions:
+            take_transitions_now(store, rows, np.zeros(store.capacity))
         since = (store.halts or [])[self.ignored :] if self.ignored is not None else []
         if not self.cues.is_over(row) and not any(halt.leaves and row in halt.rows for halt in since):
             time = self._goal(store.cell.item(row), bool(store.stage[row] & OWES_MARKERS))
@@ -130,15 +130,6 @@ class Until(Cue):
             return float(ROUTES.total[route])
         skipped = ROUTES.extra_laps[route] * ROUTES.lap[route] if ahead[0] > ROUTES.wrap[route] else 0
         return float(CELLS.start[ahead[0]] + skipped)
-
-
-def _take_transitions(store: Store, rows: Rows) -> None:
-    """Those that the next step would begin with, but with no markers. Their triggers then count no more."""
-    logged = len(store.log)
-    starting.flag_announced_unseen(store)
-    transitions.take_after_hold(store, rows)
-    store.log[logged:] = [(ENTERED if how == STARTED else how, some, cells) for how, some, cells in store.log[logged:]]
-    triggers.drop_those_of(store, rows)
 
 
 class Cues:
@@ -168,6 +159,12 @@ class Cues:
             return True
         started = [*self.world.table.newcomers, *(halt.rows for halt in store.halts or ())]
         return any(store.pending.select(np.array([row]))) or any(row in rows for rows in started)
+
+    def is_steered(self, row: int) -> bool:
+        """Whether the running script has given its animator a param or a trigger, which may start something."""
+        store = self.world.store
+        body = (store.has_overlays and store.body[row]) or row
+        return any(np.any(rows == body) for rows in store.steered or ())
 
     def unlist(self, until: Until) -> None:
         if (row := until.row) != SINK:

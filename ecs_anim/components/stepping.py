@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from ecs_anim.ecs import overlays
 from ecs_anim.ecs.animators import AnimatorTable, listeners_of
+from ecs_anim.ecs.bindings import BoundStore
 from ecs_anim.ecs.events import Events, PlaySound, Subscription
 from ecs_anim.playback import log, phases, requests, starting
 from ecs_anim.playback.compile.tables import EVENTS
@@ -22,6 +23,14 @@ def step(table: AnimatorTable, flicks: int) -> Events:
     if store.has_overlays and store.has_mixes:
         play_armatures(store, flicks)
     return table.end_step()
+
+
+def apply_pending(store: BoundStore) -> None:
+    """The requests of callbacks and scripts, so that this frame draws them."""
+    if store.has_overlays:
+        overlays.apply_requests(store, store.bindings.has_overlay_graphs)
+    else:
+        requests.apply_pending(store)
 
 
 class Audience:
@@ -78,10 +87,8 @@ def deliver(table: AnimatorTable, events: Events, audience: Audience) -> None:
         audience.leave()
         if table.unsettled:
             table.settle()
-        if not audience.undone and store.has_overlays:
-            overlays.apply_requests(store, store.bindings.has_overlay_graphs)
-        elif not audience.undone:
-            requests.apply_pending(store)
+        if not audience.undone:
+            apply_pending(store)
     if errors:
         for other in errors[1:4]:
             errors[0].add_note(f"Another callback in this step raised {other!r}")

@@ -8,11 +8,12 @@ import esper
 import numpy as np
 
 from ecs_anim.components.head_starts import HeadStarts
+from ecs_anim.components.stepping import apply_pending
 from ecs_anim.core.errors import AnimationError
 from ecs_anim.ecs.tween_table import Tweens, Watcher
 from ecs_anim.ecs.world import Outcome, World
 from ecs_anim.limits import MAX_INSTANT_TWEENS
-from ecs_anim.playback import requests, starting
+from ecs_anim.playback import starting
 from ecs_anim.sampling import tweening
 
 
@@ -56,7 +57,7 @@ def _call_watchers(tweens: Tweens, world: World, flicks: int) -> None:
                 watcher.completed = False
             if watcher.waiters and not world.closed:
                 head_starts = head_starts or HeadStarts(world)
-                head_starts.note(0)  # what plain callbacks have started
+                head_starts.note(None)  # what plain callbacks have started
                 call_watcher(tweens, watcher)
                 if not world.closed:
                     head_starts.note(-lag)
@@ -72,9 +73,10 @@ def _call_watchers(tweens: Tweens, world: World, flicks: int) -> None:
             esper.switch_world(switched_to)
     if (head_starts or world.store.pending.rounds) and outcome.spared is None and not world.closed:
         world.table.settle()
-        requests.apply_pending(world.store)  # so that this frame draws them
-        if head_starts is not None:
-            head_starts.give()
+        if head_starts is None:
+            apply_pending(world.store)
+        else:
+            head_starts.apply()
         starting.show(world.store)
     if unwritten and not world.closed:
         tweening.follow_entities(tweens, world)

@@ -43,6 +43,22 @@ def moment_of(store: Store, rows: Rows, time: Floats) -> Floats:
     return moment
 
 
+def time_since(store: Store, rows: Rows, time: Floats) -> Floats:
+    """The whole flicks of the store's time since each row was at a route time; inf for one that stands still."""
+    played, rate = own_clock(store, rows) - store.origin[rows] - time, store.rate[rows]
+    since: Floats = np.divide(played.clip(0), rate / _UNIT, out=np.full(len(rows), np.inf), where=rate > 0)
+    return np.floor(since)
+
+
+def asked_at(store: Store, rows: Rows, lags: Floats) -> Floats:
+    """The store's time `lags` by row ago, but not before the rows' routes or fades began."""
+    moment: Floats = store.now - np.minimum(lags[rows], time_since(store, rows, ZERO))
+    if store.has_fades:
+        early = (fade_progress(store, rows, moment) < 0) & (store.fade_length[rows] > 0)
+        moment = np.where(early, store.fade_since[rows], moment)
+    return moment
+
+
 def outer_pace(store: Store, rows: Rows | int) -> Any:
     """What the row's time group and any hold do to its time."""
     pace = store.group_pace[store.group[rows]] if store.has_groups else 1.0

@@ -13,7 +13,7 @@ def time_at(store: Store, rows: Rows, moment: Floats) -> Floats:
 
     A fast playhead can pass its exit time within a flick of the store's time, and counts as being just on it.
     """
-    time = clock.route_time(store, rows, moment)
+    time = clock.route_time(store, rows, moment if store.lags is None else clock.asked_at(store, rows, store.lags))
     return np.minimum(time, store.exit_at[rows]) if store.has_exit_times else time
 
 

@@ -1,5 +1,8 @@
 """Holds (hit-stop) and time groups: what slows or freezes a row from outside its own playback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 
 from ecs_anim.core.columns import NEVER, ZERO, Bools, Floats, Ints, Rows
@@ -49,6 +52,18 @@ def hold_with(store: Store, rows: Rows, others: Rows) -> None:
 def end_holds(store: Store, rows: Rows) -> None:
     if store.has_holds:
         hold(store, rows, ZERO)
+
+
+@contextmanager
+def before_new_holds(store: Store, rows: Rows) -> Iterator[None]:
+    """Lifts the holds that begin only with the next step, so that clocks can be read as of an earlier moment."""
+    if not store.has_holds or not (held := rows[store.hold_is_new[rows]]).size:
+        yield
+        return
+    flicks = store.thaw_at[held] - store.now
+    end_holds(store, held)
+    yield
+    hold(store, held, flicks)
 
 
 def prolong_holds(store: Store, flicks: int) -> None:

@@ -72,6 +72,14 @@ def close_spans(store: Store) -> None:
     store.spans.append(Span(None, store.cell.copy(), store.span_starts, _times(store), fades, _blends(store, None)))
 
 
+def note_head_start(store: Store, rows: Rows, start: Floats) -> None:
+    """The span of rows that were moved on from `start` after the step, which has counted what they fade from."""
+    if (fades := _fades(store, rows, (store.fade_length[rows] > 0).nonzero()[0], store.now)) is not None:
+        begun = fades.length * (fades.out_cells == 0)
+        fades = fades._replace(start=begun, out_speed=np.zeros(len(begun)), sources=None)
+    store.spans = [Span(rows, store.cell[rows], start, clock.route_time(store, rows), fades, _blends(store, rows))]
+
+
 def _times(store: Store) -> Floats:
     times: Floats = clock.own_clock(store, slice(None)) - store.origin
     return times

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ecs_anim.core.columns import FALSE, TRUE, ZERO, Floats, Ints, Rows, part
-from ecs_anim.playback import blend_states, blending, clock, moments, reading
+from ecs_anim.playback import blend_states, blending, clock, freezing, moments, reading
 from ecs_anim.playback.compile.controller import first_cells
 from ecs_anim.playback.compile.tables import CELLS, NO_MARKER, PAUSED, ROUTES
 from ecs_anim.playback.log import ENTERED, EXITED, MARKED, STARTED
@@ -19,6 +19,8 @@ def leave(store: Store, rows: Rows, all_settled: bool = False, moment: Floats | 
     cells, moment = store.cell[rows], store.now if moment is None else moment
     if store.halts is not None:
         moments.note_halt(store, rows, moment, leaves=True)
+    if store.lags is not None:
+        moment = clock.asked_at(store, rows, store.lags)
     if not all_settled and np.count_nonzero(stage := store.stage[rows]):
         played = np.logical_not(stage & _UNPLAYED)
         store.log.append((EXITED, rows[played], cells[played]))
@@ -79,7 +81,16 @@ def switch(store: Store, rows: Rows, modes: Ints, fades: Floats, moment: Floats,
 
 
 def fade_out(store: Store, rows: Rows, fades: Floats, moment: Floats, all_settled: bool = False) -> None:
-    leave(store, rows, all_settled, moment)
+    if store.lags is None:
+        leave(store, rows, all_settled, moment)
+        _begin_fades(store, rows, fades, moment)
+    else:
+        with freezing.before_new_holds(store, rows):
+            leave(store, rows, all_settled, moment)
+            _begin_fades(store, rows, fades, store.now - store.lags[rows])
+
+
+def _begin_fades(store: Store, rows: Rows, fades: Floats, moment: Floats) -> None:
     if store.has_fades:
         store.fade_length[rows], store.fade_since[rows] = fades, moment
         if "fade_done" in store.columns:
@@ -113,17 +124,23 @@ def owe_start(store: Store, rows: Rows) -> None:
 
 def give_head_start(store: Store, rows: Rows, flicks: Floats) -> None:
     """As if these had started so long ago, but no further than their first cell's end, so that no event is passed."""
-    room = store.edge[rows] - clock.own_clock(store, rows) - 1
-    shift = np.maximum(np.floor(np.minimum(flicks * store.rate[rows], room)), ZERO)
-    store.origin[rows] -= shift
-    store.edge[rows] -= shift
+    with freezing.before_new_holds(store, rows):
+        room = store.edge[rows] - clock.own_clock(store, rows) - 1
+        shift = np.maximum(np.floor(np.minimum(flicks * store.rate[rows], room)), ZERO)
+        store.origin[rows] -= shift
+        store.edge[rows] -= shift
     store.readings.clear()
 
 
 def start_and_announce(
     store: Store, rows: Rows, modes: Ints, fades: Floats, moment: Floats, markers: bool = True
 ) -> None:
-    """Start something that nothing can replace before it plays."""
+    """Start something that nothing can replace before it plays; between steps, it owes its events."""
+    if store.lags is not None:
+        switch(store, rows, modes, fades, moment)
+        owe_start(store, rows)
+        store.stage[rows] &= ~(OWES_MARKERS * (not markers))
+        return
     all_settled = not (store.arrivals or store.unseen or store.has_overlays)  # an empty overlay is resting
     cells = switch(store, rows, modes, fades, moment, all_settled)
     store.log.append((STARTED if store.has_opening_markers and markers else ENTERED, rows, cells))

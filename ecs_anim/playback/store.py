@@ -156,6 +156,8 @@ class Store(Table):
         self.turning = False  # some new speed changes a direction
         self.despawned: list[Rows] = []
         self.halts: list[Any] | None = None  # for `moments`; kept only while there are scripts
+        self.steered: list[Any] | None = None  # while scripts wake: the row or rows of each new param and trigger
+        self.lags: Floats | None = None  # while their calls are applied: how many flicks ago each row's were made
         self.repeaters = Repeaters()
         self.queued_rows, self.queued_states = NO_ROWS, NO_ROWS  # all queues in one, oldest first
         self.queue_gaps = 0  # entries that have been taken out, whose row is now SINK
@@ -228,6 +230,8 @@ class Store(Table):
         else:
             self.flat_values[rows * self.width_array + indices] = values
         self.dirty[rows] = TRUE
+        if self.steered is not None:
+            self.steered.append(rows)
 
     def change_values(self, rows: Rows, span: slice | None, index: int, values: Floats) -> None:
         """As `write_values`, but only changed rows become dirty. `span` is `rows` as a slice, if they are one."""
@@ -235,6 +239,8 @@ class Store(Table):
         if (changed := (column[rows if span is None else span] != values).nonzero()[0]).size:
             rows = rows[changed]
             column[rows], self.dirty[rows] = part(values, changed), TRUE
+            if self.steered is not None:
+                self.steered.append(rows)
 
     def set_defaults(self, rows: Rows | int) -> None:
         self.values[rows] = LOGICS.defaults.take(STATES.logic[self.first[rows]], 0)[..., : self.width]

@@ -38,12 +38,13 @@ def take_transitions(store: Store) -> None:
         take(store, rows, store.now, driven=store.has_driven_states)
 
 
-def take_after_hold(store: Store, rows: Rows) -> None:
-    """Call while the rows' clocks still stand, as the moment then makes no difference."""
+def take_after_hold(store: Store, rows: Rows) -> Rows:
+    """Call between steps, or while the rows' clocks still stand. Returns the rows that took a transition."""
     if store.has_exit_times:
         store.exit_at[rows] = NEVER
     if (rows := _set_aside_waiting(store, rows, np.zeros(len(rows), np.bool_))).size:
-        take(store, rows, store.now, driven=store.has_driven_states)
+        return take(store, rows, store.now, driven=store.has_driven_states)
+    return rows
 
 
 def take(

@@ -28,9 +28,7 @@ def drop_raised(store: Store) -> None:
             if np.count_nonzero(waits):
                 kept.append(np.divmod(np.unique(rows[waits] * store.width + indices[waits]), store.width))
                 rows, indices, lasting = rows[~waits], indices[~waits], lasting[~waits]
-        store.values[rows, indices] = left = (RAISED + lasting) * (lasting * store.values[rows, indices] > 0)
-        if store.has_buffers:
-            store.buffering[rows[left > 0]] = True
+        _see(store, rows, indices, lasting)
     else:
         for rows, indices in store.raised:
             if indices.__class__ is int:
@@ -46,10 +44,16 @@ def drop_raised(store: Store) -> None:
 
 
 def drop_those_of(store: Store, rows: Rows) -> None:
-    """Clear the ordinary triggers of rows whose transitions have been searched between steps."""
+    """As `drop_raised`, for rows whose transitions have been searched between steps."""
     owners, indices = store.all_raised()
-    over = np.isin(owners, rows) & (LOGICS.lasting[STATES.logic[store.base[owners]], indices] == 0)
-    store.values[owners[over], indices[over]] = ZERO
+    owners, indices = owners[theirs := np.isin(owners, rows)], indices[theirs]
+    _see(store, owners, indices, LOGICS.lasting[STATES.logic[store.base[owners]], indices])
+
+
+def _see(store: Store, rows: Rows, indices: Ints, lasting: Floats) -> None:
+    store.values[rows, indices] = left = (RAISED + lasting) * (lasting * store.values[rows, indices] > 0)
+    if store.has_buffers:
+        store.buffering[rows[left > 0]] = True
 
 
 def count_down(store: Store, flicks: int) -> None:

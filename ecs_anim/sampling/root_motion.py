@@ -7,7 +7,7 @@ depend on how time was cut into steps.
 
 import numpy as np
 
-from ecs_anim.core.columns import Bools, Floats, Ints, Points, Rows
+from ecs_anim.core.columns import Floats, Ints, Points, Rows
 from ecs_anim.core.flicks import FLICKS
 from ecs_anim.data.track import ROOT_MOTION
 from ecs_anim.data.track_index import CURVES, TRACK_ROWS
@@ -19,10 +19,11 @@ from ecs_anim.sampling.quads import FLIP_X, FLIP_Y, Quads
 from ecs_anim.sampling.tracks import as_complex, blocks, entries_of, faced_vectors
 
 
-def note_motion(store: BoundStore) -> None:
-    """Work out the column `motion`, from what the step has played."""
+def note_motion(store: BoundStore, adding: bool = False) -> None:
+    """Work out the column `motion`, from what the step has played, or add to it."""
     firsts, motion = blocks(store, ROOT_MOTION).take(store.binding), store.motion
-    motion[:] = 0
+    if not adding:
+        motion[:] = 0
     for rows, cells, start, end, weights in spans.take_stretches(store):
         entries, routes = entries_of(firsts.take(rows), cells), CELLS.route.take(cells)
         curves, total = TRACK_ROWS.curve.take(entries), ROUTES.total.take(routes)
@@ -34,12 +35,6 @@ def note_motion(store: BoundStore) -> None:
                 _travel(*played) if weights is None else _faded_travel(*played, weights[0][which], weights[1][which])
             )
             motion[rows] += as_complex(faced_vectors(moved, entries.take(which), store.facing.take(rows)))
-
-
-def has_root_motion(store: BoundStore, rows: Rows) -> Bools:
-    """Whether the clips that they show have the track."""
-    entries = entries_of(blocks(store, ROOT_MOTION).take(store.binding[rows]), store.cell[rows])
-    return TRACK_ROWS.curve.take(entries) > 0
 
 
 def _travel(curves: Ints, routes: Ints, start: Floats, end: Floats) -> Floats:

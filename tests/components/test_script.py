@@ -529,7 +529,8 @@ def test_the_time_left_over_passes_no_marker_and_loses_no_root_motion(system):
 
     system.start(scene())
     system.process(0.5)
-    assert (hopper.frame, hopper.time, dasher.time, walker.time) == (0, pytest.approx(0.1), 0, 0)
+    assert (hopper.frame, hopper.time, walker.time) == (0, pytest.approx(0.1), 0)
+    assert (dasher.time, *dasher.root_motion) == pytest.approx((0.1, 10, 0))
     system.process(0.01)
     assert [event.name for event in system.events if event.kind == "marker"] == ["up"]
 

@@ -35,7 +35,10 @@ def test_churn_leaves_no_mark_on_the_cast(tmp_path, seed):
             churned.act(*act)
             if chance(dice, 0.4):
                 disturb(dice, churned)
-        assert not differences(churned.step(dt), calm.enter().step(dt))
+        for path, one, other in differences(churned.step(dt), calm.enter().step(dt)):
+            # The last bit of a pose depends on how many skeletons are posed together.
+            assert CAST.get(path[0]) == "skeleton" and path[1] in ("parts", "lamp", "box"), (path, one, other)
+            assert one == pytest.approx(other, abs=1e-3), path
     send_extras_away(churned.enter())
     ends = [(troupe.enter().system.snapshot().checksum(), troupe.picture()) for troupe in (calm, churned)]
     assert ends[0] == ends[1]

@@ -304,10 +304,10 @@ class Troupe:
 
     def _look_at(self, key):
         anim = self.anim(key)
-        seen = {"events": [], "state": anim.to_json(), "fields": self.fields(key), "lamp": self.lamps[key].position}
+        seen = {"events": [], "state": anim.to_json(), "fields": self.fields(key), "lamp": [*self.lamps[key].position]}
         if isinstance(anim, SkeletonAnimator):
-            seen["parts"] = [(part.slot, part.attachment, part.vertices[0].tolist()) for part in anim.parts()]
-        return seen | {"box": self.component(key, Hitboxes).box()}
+            seen["parts"] = [[part.slot, part.attachment, *part.vertices[0].tolist()] for part in anim.parts()]
+        return seen | {"box": [*(self.component(key, Hitboxes).box() or ())]}
 
     def fields(self, key):
         place, sprite = self.component(key, Transform), self.component(key, Sprite)

@@ -216,7 +216,6 @@ class LayerPool(Pool):
 
     def __init__(self) -> None:
         super().__init__()
-        self.swaps = 0
         self.any_stale = False
         self.generation = 0  # of the pictures, when rows were summarized
 
@@ -228,7 +227,6 @@ class LayerPool(Pool):
             getattr(self, name)[rows, numbers] = values
         RESHAPES.count += 1
         if "clips" in columns:
-            self.swaps += 1
             for wearers in filter(None, self.wearers[np.atleast_1d(rows)]):
                 for wearer in wearers:
                     wearer.unsettle()

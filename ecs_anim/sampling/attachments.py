@@ -8,7 +8,7 @@ from ecs_anim.core.columns import Bools, Floats, Ints, Points, Rows, groups
 from ecs_anim.core.errors import AnimationError
 from ecs_anim.ecs.bindings import BoundStore
 from ecs_anim.ecs.index import EntityIndex
-from ecs_anim.ecs.pools import ATTACHMENTS, HIDE, LAYER_POOL, SPRITES, STAY, TRANSFORMS
+from ecs_anim.ecs.pools import ATTACHMENTS, HIDE, SPRITES, STAY, TRANSFORMS
 from ecs_anim.ecs.reshapes import RESHAPES
 from ecs_anim.ecs.world import ANIMATOR, World
 from ecs_anim.sampling.locating import Locator, anchors, take_on_axes
@@ -84,12 +84,13 @@ class Following:
         self._links: list[Link | PlainLink] = []
         self._faults: set[str] = set()
         self.unraised: set[str] = set()
+        self.unknown_points: set[str] = set()  # found only once, so they outlast a new plan
         self.orphans: list[int] = []  # entities to delete, as their parents are gone
         self._bare_parents: set[int] = set()  # those with no Transform, whose deletion may go unnoticed
 
     def follow(self, world: World) -> None:
         index = world.index()
-        made_for = world.version, len(world.dying), LAYER_POOL.swaps, ATTACHMENTS.newly_posed, PICTURES.generation
+        made_for = world.version, len(world.dying), ATTACHMENTS.newly_posed, PICTURES.generation
         if self._made_for != made_for or not self._bare_parents <= world.entities.keys():
             self._plan(world, index)
             self._made_for = made_for
@@ -113,7 +114,7 @@ class Following:
         for level in levels:
             placed = usable.nonzero()[0] if above is None else level[usable[level]]
             if posed is not None and (some := placed[posed[placed]]).size:
-                faults = faults | self._link_posed(world, index, ties.take(some))
+                self._link_posed(world, index, ties.take(some))
                 placed = placed[~posed[placed]]
             ends = ties.child_transforms, ties.parent_transforms
             self._links.append(
@@ -122,14 +123,12 @@ class Following:
         self.orphans = index.entities[ties.children[doomed]].tolist()
         self.unraised, self._faults = (self.unraised & faults) | (faults - self._faults), faults
 
-    def _link_posed(self, world: World, index: EntityIndex, ties: Ties) -> set[str]:
-        """Gives what is wrong with their points."""
-        rows, parents, faults = ties.rows, Subjects.of(world.store, index, ties.parents), set[str]()
+    def _link_posed(self, world: World, index: EntityIndex, ties: Ties) -> None:
+        rows, parents = ties.rows, Subjects.of(world.store, index, ties.parents)
         if (new := ATTACHMENTS.unchecked.take(rows).nonzero()[0]).size:
-            faults = _unknown_points(index.entities[ties.children[new]], rows[new], parents.take(new))
+            self.unknown_points |= _unknown_points(index.entities[ties.children[new]], rows[new], parents.take(new))
         for _, alike in groups(ATTACHMENTS.table_id.take(rows) + ATTACHMENTS.animated.take(rows)):  # ids are even
             self._links.append(Link(rows[alike], ties.child_transforms[alike], parents.take(alike)))
-        return faults
 
     def _orphaned(self, world: World, index: EntityIndex, ties: Ties) -> Bools:
         """Which attachments with `despawn` have a parent that is deleted, or marked for deletion."""
@@ -183,7 +182,8 @@ def finish_following(world: World) -> None:
     following = follow(world)
     if following.orphans:
         world.despawn(following.orphans)
-    if following.unraised:
-        faults, following.unraised = sorted(following.unraised), set()
+    if following.unraised or following.unknown_points:
+        faults = sorted(following.unraised | following.unknown_points)
+        following.unraised, following.unknown_points = set(), set()
         more = [f"and {len(faults) - MOST_NAMED:,} more"] * (len(faults) > MOST_NAMED)
         raise AnimationError("\n".join(faults[:MOST_NAMED] + more))

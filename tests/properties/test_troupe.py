@@ -10,6 +10,7 @@ from tests.properties.dice import chance
 from tests.properties.troupe import CAST, FILES, Art, Troupe, random_frames
 
 SEEDS = range(int(os.environ.get("ECS_ANIM_SOAK", "1000")) // 200)
+POSED = [("skeleton", name) for name in ("parts", "lamp", "box")]
 
 
 def differences(one, other, path=()):
@@ -37,7 +38,7 @@ def test_churn_leaves_no_mark_on_the_cast(tmp_path, seed):
                 disturb(dice, churned)
         for path, one, other in differences(churned.step(dt), calm.enter().step(dt)):
             # The last bit of a pose depends on how many skeletons are posed together.
-            assert CAST.get(path[0]) == "skeleton" and path[1] in ("parts", "lamp", "box"), (path, one, other)
+            assert (CAST.get(path[0]), *path[1:2]) in POSED, (path, one, other)
             assert one == pytest.approx(other, abs=1e-3), path
     send_extras_away(churned.enter())
     ends = [(troupe.enter().system.snapshot().checksum(), troupe.picture()) for troupe in (calm, churned)]

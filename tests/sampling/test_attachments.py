@@ -12,6 +12,7 @@ from ecs_anim import (
     Clip,
     Clips,
     Facing,
+    Layers,
     Sprite,
     SpriteAnimator,
     Transform,
@@ -256,3 +257,33 @@ def test_a_point_that_its_parent_never_has_raises_once_whatever_others_have():
     holder()
     step()
     assert place.position == (7, 8)
+
+
+def test_with_layers_only_a_slip_raises_and_a_swap_may_bring_the_point():
+    layers = Layers({"tool": None})
+    parent, _, _ = holder(layers)
+    _, tip = attach(parent, "tip")
+    step()
+    for point, position in ("tip", (109, 50)), ("tips", (100, 50)):
+        layers["tool"] = Clips({"wave": Clip(3, fps=10, points={point: (9, 0)})})
+        step()
+        assert tip.position == position
+    attach(parent, "hnad")
+    with pytest.raises(AnimationError, match='no point "hnad"; did you mean "hand"'):
+        step()
+
+
+@pytest.mark.parametrize("meanwhile", ["spawn", "swap", "delete"])
+def test_an_unknown_point_raises_in_its_first_step_whatever_callbacks_do(meanwhile):
+    (parent, _, _), layers, system = holder(), Layers({"tool": None}), AnimationSystem()
+    other, _, _ = holder(layers)
+    attach(parent, "tail")
+    calls = {
+        "spawn": holder,
+        "swap": lambda: layers.__setitem__("tool", HOLDER),
+        "delete": lambda: esper.delete_entity(other),
+    }
+    system.on("enter", lambda _: calls[meanwhile]())
+    with pytest.raises(AnimationError, match='no point "tail"'):
+        system.process(0)
+    system.process(0)

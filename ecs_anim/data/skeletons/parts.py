@@ -41,6 +41,7 @@ class Showing(NamedTuple):
     mix: Mix
     world: Points  # (3, bones, entities)
     slots: SlotPose
+    animations: set[int]  # all that are in the mix, if the skeleton has deforms
 
 
 class Parts(NamedTuple):
@@ -121,7 +122,9 @@ class SlotRig:
                 self._quad_uvs[at], self._quad_triangles[at] = self._uvs[at], self._triangles[at]
 
     def showing(self, mix: Mix, world: Points, costumes: Sequence[Costume], worn: Ints | None) -> Showing:
-        return Showing(mix, world, self._timelines.pose(mix, costumes, worn))
+        parts = [*mix.parts, *[part for layer in mix.layers for part in layer.parts]] if self._deforms else []
+        animations = {one for part in parts for one in np.bincount(part.animations).nonzero()[0].tolist()}
+        return Showing(mix, world, self._timelines.pose(mix, costumes, worn), animations)
 
     def views(self, mix: Mix, costumes: Sequence[Costume], worn: Ints | None) -> Ints:
         """(slots, entities): what each shows. This needs no bones."""
@@ -139,7 +142,7 @@ class SlotRig:
         uses = np.bincount(listed, minlength=len(self.slot))
         is_batched = self._is_quad & (uses > 0) & (4 * uses + _FEW > entities)
         single = np.flatnonzero(uses * ~is_batched).tolist()
-        others: list[tuple[int, Ints]] = [(view, np.flatnonzero(shown[self.slot[view]] == view)) for view in single]
+        others: list[tuple[int, Ints]] = [(view, (shown[self.slot[view]] == view).nonzero()[0]) for view in single]
         return Parts(listed, kept // max(slots, 1), cells.take(kept), shown, np.flatnonzero(is_batched), others)
 
     def vertices(self, showing: Showing, parts: Parts) -> Points:
@@ -153,8 +156,9 @@ class SlotRig:
     def placed(self, showing: Showing, view: int, which: Ints) -> Points:
         """(which, vertices): of one view."""
         slot, _, keyed_as, _ = self.wardrobe.views[view]
-        keyed = self._deforms.get(keyed_as)
-        deforms = playing(keyed, showing.mix, self._bones[slot], which) if keyed else ()
+        keyed = self._deforms.get(keyed_as, {})
+        is_still = showing.animations.isdisjoint(keyed)
+        deforms = () if is_still else playing(keyed, showing.mix, self._bones[slot], which)
         return self._shapes[view].placed(showing.world, which, deforms)
 
     def topology(self, parts: Parts) -> tuple[Points, Ints]:

@@ -130,7 +130,7 @@ class Pose:
             return parent
         turn, scale_x = turned(self.rotation[bones]), self.fields[3, self.parents[bones]]
         if isinstance(mode, str):
-            if np.max(spaces := self._spaces[bones]) >= 0:
+            if np.count_nonzero((spaces := self._spaces[bones]) >= 0):
                 space = self.world[:2, spaces]
                 return apply(space, inherited(mode, undo(space, parent), turn, scale_x))
             return inherited(mode, parent, turn, scale_x)
@@ -152,7 +152,7 @@ class Pose:
 
     def descend(self, bones: Bones, parents: Bones) -> None:
         """Work out the world transforms of bones that inherit everything."""
-        parent = self.world[:, parents]
+        parent = self.world[:, parents] if type(parents) is int else self.world.take(parents, 1)
         world = apply(parent, self.local[:, bones])
         world[2] += parent[2]
         self.world[:, bones] = world

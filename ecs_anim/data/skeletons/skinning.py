@@ -18,9 +18,11 @@ _UNSEEN = 1e-4  # pixels
 def _product(points: Points, matrix: Floats) -> Points:
     """The x and y of all the points in each row, times `matrix`, a few rows at a time."""
     left, (depth, width) = points.reshape(len(points), -1).view(np.float32), matrix.shape
-    rows, made = max(_ONE_THREAD // matrix.size, 1), np.empty((len(left), width), np.float32)
-    if whole := len(left) - len(left) % rows:
-        np.matmul(left[:whole].reshape(-1, rows, depth), matrix, out=made[:whole].reshape(-1, rows, width))
+    if len(left) <= (rows := max(_ONE_THREAD // matrix.size, 1)):
+        at_once: Points = (left @ matrix).view(np.complex64)
+        return at_once
+    whole, made = len(left) - len(left) % rows, np.empty((len(left), width), np.float32)
+    np.matmul(left[:whole].reshape(-1, rows, depth), matrix, out=made[:whole].reshape(-1, rows, width))
     np.matmul(left[whole:], matrix, out=made[whole:])
     return made.view(np.complex64)
 

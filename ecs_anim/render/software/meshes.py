@@ -16,8 +16,6 @@ from ecs_anim.sampling.pictures import PICTURES
 
 _AT_ONCE = 2**20  # pixels in the boxes of the triangles and parts that are worked on together, which bounds the memory
 _CACHED_PIXELS = 2**14  # coloured at once, so that the work stays in the processor's cache
-# Pixels. After a block as large, malloc keeps the memory of a frame's smaller arrays, and does not fetch it anew.
-_LEAST_CANVAS = 2**19
 _WHITE, _BLACK = [255, 255, 255, 255], [0, 0, 0]
 
 Box = tuple[int, int, int, int]  # left, top, width, height
@@ -113,8 +111,7 @@ class _Canvas:
             as_intp(cuts[1:] - firsts), 1
         )
         self._corners = boxes[:2]
-        self._pixels = np.empty(max(size := self._ends.item(-1), _LEAST_CANVAS), "<u4")[:size]
-        self._pixels.fill(0)
+        self._pixels = np.zeros(self._ends.item(-1), "<u4")
         self._folds: dict[int, list[tuple[Ints, Texels]]] = {}  # by box: what lies under its pixels, layer by layer
 
     def strokes(self, points: Points, uvs: Points, view: pygame.Rect, smooth: bool) -> _Strokes:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ecs_anim.core.columns import Bools, Floats, Ints, Rows, groups
 from ecs_anim.core.flicks import FLICKS
+from ecs_anim.data.continuous_clip import animation_seconds
 from ecs_anim.data.skeletons.armatures import BODY, Nested
 from ecs_anim.data.skeletons.rig import SkeletonRig
 from ecs_anim.ecs.bindings import Binding, BoundStore
@@ -75,14 +76,16 @@ class _Cast:
             counts = wanted[armature, which] & (lag <= lags[armature, which])  # of two, the later one
             counts &= restarts | (CELLS.state.take(store.cell.take(own)) != state)
             states[armature, which[counts]], lags[armature, which[counts]] = state[counts], lag[counts]
-        appearing = wanted & ~playing & (states <= 0)
+        due, hosts = wanted & ~playing, self._armatures.hosts
+        appearing = due & (states <= 0) & ~(due[hosts] & (hosts != BODY)[:, None])  # its host's clip may yet hide it
         for armature in np.flatnonzero(appearing.any(1)).tolist():
             nested, which = self._armatures.all[armature], appearing[armature].nonzero()[0]
             first = store.first.take(own := rows[armature, which])  # a game's graph for it may name one
             states[armature, which] = np.where(
                 STATES.is_state.take(first), first, store.ask(own, Binding.state, nested.clips[0])
             )
-            lags[armature, which] = self._shown_for(nested, self._rows[nested.host, which])
+            host = np.where(wanted[nested.host, which], self._rows[nested.host, which], self._bodies[which])
+            lags[armature, which] = self._shown_for(nested, host)
         if not np.count_nonzero(started := states > 0):
             return False
         self._request(codes.PLAY + codes.RESTART, rows[started], states[started])
@@ -96,7 +99,7 @@ class _Cast:
         requests.apply_requests(self._store, [{code: (rows, states, np.full(len(rows), codes.GRAPH_FADE))}])
 
     def _wanted(self) -> Bools:
-        """Those that are shown, unless the body itself plays a clip of theirs."""
+        """Those that are shown, unless the body itself plays a clip of theirs, or of an armature within them."""
         store, armatures, bodies = self._store, self._armatures, self._bodies
         costumes, worn = costumes_of(store, bodies)
         if armatures.are_keyed:
@@ -104,8 +107,7 @@ class _Cast:
         else:
             shown = armatures.shown_in(costumes)
             shown = shown if worn is None else shown.take(worn, 1)
-        owners = armatures.owner.take(ANIMATIONS.animation.take(entries_of(store, bodies)))
-        wanted: Bools = shown & (owners != np.arange(len(shown))[:, None])
+        wanted: Bools = shown & ~armatures.giving_way.take(ANIMATIONS.animation.take(entries_of(store, bodies)), 1)
         return wanted
 
     def _asked(self, entries: list[log.Entry]) -> Iterator[_Start]:
@@ -147,8 +149,11 @@ class _Cast:
         store, played = self._store, self._played(hosts)
         entries, routes = entries_of(store, hosts), CELLS.route.take(store.cell.take(hosts))
         pace, over = ANIMATIONS.pace.take(entries), np.maximum(played - ROUTES.total.take(routes), 0)
-        seconds = clip_time.seconds_at(routes, played) * pace
+        clip_seconds, turn = clip_time.seconds_at(routes, played), ANIMATIONS.turn.take(entries)
+        seconds = animation_seconds(clip_seconds, pace, turn)
+        backwards = ROUTES.backwards.take(routes) != (clip_seconds * pace > turn)
         for animation, some in groups(ANIMATIONS.animation.take(entries)):
-            passed = seconds[some] - self._armatures.switched_at(nested, animation, seconds[some])
-            played[some] = np.fmin(played[some], passed / np.maximum(pace[some], 1e-9) * FLICKS + over[some])
+            passed = self._armatures.since_switch(nested, animation, seconds[some], backwards[some])
+            flicks = passed * FLICKS / np.where(pace[some] > 0, pace[some], np.nan)  # a still pose has no pace
+            played[some] = np.fmin(played[some], flicks + over[some])
         return self._since(hosts, played)

@@ -71,6 +71,47 @@ def test_the_frame_rate_changes_neither_its_pose_nor_its_events(tmp_path, animat
     assert ends == [(round(20 - 20 * since, 2), 2) if animation is CUED else (round(20 + 10 * since, 2), 0)] * 4
 
 
+@pytest.mark.parametrize("steps", [7, 50])
+@pytest.mark.parametrize(
+    ("animation", "options", "speed", "seconds", "shown_for"),
+    [
+        (showing({}, duration=0), {}, 1, 0.35, 0.35),
+        (BLINKING, {}, -1, 0.93, 0.13),
+        (BLINKING, {"ping_pong": True}, 1, 1.93, 0.13),
+    ],
+    ids=["a still pose", "backwards", "on the way back"],
+)
+def test_it_starts_at_its_key_however_its_host_plays(tmp_path, animation, options, speed, seconds, shown_for, steps):
+    anim = SkeletonAnimator("act", speed=speed).bind(
+        load_skeleton(armed(tmp_path, animation)).clips.replace(act=options)
+    )
+    for _ in range(steps):
+        anim.step(seconds / steps)
+    assert anim.overlay("hand").time == pytest.approx(shown_for, abs=1e-5)
+
+
+def within(folder, *animations):
+    """The gun, which plays these, has a bow."""
+    gun, bow = armature("gun", [BOW], animations), armature("bow", animations=[FIRE])
+    return load_skeleton(write(folder, armature(displays=[GUN], animations=[BLINKING]), gun, bow))
+
+
+def test_one_within_another_starts_with_it(tmp_path):
+    anim = at(within(tmp_path, SPIN), 0.4)
+    anim.step(0.15)
+    assert [anim.overlay(name).time for name in ("hand", "hand/hand")] == pytest.approx([0.05, 0.05])
+
+
+def test_one_that_its_host_hides_from_the_start_sends_no_events(tmp_path):
+    anim = SkeletonAnimator("act").bind(within(tmp_path, showing({"value": -1})).clips)
+    assert {event.overlay for event in anim.step(0.1)} == {None, "hand"}
+
+
+def test_an_inner_ones_clip_shows_on_the_body_though_its_host_would_hide_it(tmp_path):
+    anim = at(within(tmp_path, showing({"value": -1})), 0.1, "hand/hand/fire")
+    assert ([part.slot for part in anim.parts()], x(anim, "hand/hand/arm")) == (["hand/hand/hand"], 28)
+
+
 def test_a_hidden_one_sends_no_events(tmp_path):
     anim = at(load_skeleton(armed(tmp_path, showing({"value": -1}))), 0)
     assert (markers(anim.step(3)), anim.overlay("hand").current, anim.parts()) == ([], None, [])

@@ -40,7 +40,12 @@ class Armatures:
         if len(self.all) > MAX_NESTED_ARMATURES:
             raise AnimationError(f"at most {MAX_NESTED_ARMATURES} nested armatures can move, not {len(self.all):,}")
         owners = {clip: number for number, one in enumerate(self.all) for clip in one.clips}
-        self.owner = np.array([owners.get(one.name, BODY) for one in data.animations])  # of each animation
+        self._owner = np.array([owners.get(one.name, BODY) for one in data.animations])  # of each animation
+        self.hosts = np.array([one.host for one in self.all], np.int64)
+        # (armatures, animations): those that leave an animation to the body, as it is theirs or of one within them.
+        self.giving_way: Bools = self._owner == np.arange(len(self.all))[:, None]
+        for number in np.flatnonzero(self.hosts != BODY)[::-1]:
+            self.giving_way[self.hosts[number]] |= self.giving_way[number]
         self.cues = {GOES_ON + clip: (number, clip) for clip, number in owners.items()}  # by the name of a marker
         self.namesakes = [self._namesakes(index) for index in range(len(data.animations))]
         showing = {slot for _, slot, _ in slots.wardrobe.armatures}
@@ -49,7 +54,7 @@ class Armatures:
 
     def _namesakes(self, animation: int) -> list[tuple[int, str]]:
         """The armatures that have a clip of its name, with that clip. They go along with their host."""
-        host, name = self.owner[animation], self._data.animations[animation].name
+        host, name = self._owner[animation], self._data.animations[animation].name
         name = name if host == BODY else name.removeprefix(f"{self.all[host].name}/")
         clips = [(number, one, f"{one.name}/{name}") for number, one in enumerate(self.all) if one.host == host]
         return [(number, clip) for number, one, clip in clips if clip in one.clips]
@@ -66,10 +71,12 @@ class Armatures:
     def _new_shown_in(self, costume: Costume) -> Bools:
         return self.shown(Mix.of(np.zeros(1, np.int64), np.zeros(1)), [costume], None)
 
-    def switched_at(self, nested: Nested, animation: int, seconds: Floats) -> Floats:
-        """When an animation last changed what the armature's slot shows; NaN if it has not."""
-        if (keys := self._data.animations[animation].attachments.get(nested.slot)) is None:
+    def since_switch(self, nested: Nested, animation: int, seconds: Floats, backwards: Bools) -> Floats:
+        """An animation's seconds since it last changed what the armature's slot shows; NaN if it has not."""
+        played = self._data.animations[animation]
+        if (keys := played.attachments.get(nested.slot)) is None:
             return np.full(len(seconds), np.nan)
         changes = [0, *(at for at in range(1, len(keys.values)) if keys.values[at] != keys.values[at - 1])]
-        times = keys.times[changes]
-        return np.append(times, np.nan)[times.searchsorted(seconds + 2 * EARLY, "right") - 1]
+        times = np.array([np.nan, *keys.times[changes], played.duration])
+        since: Floats = np.abs(seconds - times[times[1:-1].searchsorted(seconds + 2 * EARLY, "right") + backwards])
+        return since

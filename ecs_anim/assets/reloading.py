@@ -241,6 +241,8 @@ def _swap_together(swaps: list[Swap]) -> None:
             table.store.bindings.renew(table.store)
         if changes.clips:  # a layer may have gained a clip, or a model lost a bone
             table.refit_overlays()
+            if isinstance(table.world, World):
+                table.world.version += 1  # nested armatures may have come or gone, and snapshots keep a list of rows
     for swap in swaps:
         if swap.then:
             swap.then()

@@ -1,7 +1,8 @@
+import esper
 import pygame
 import pytest
 
-from ecs_anim import AssetError, Skeleton, SkeletonAnimator
+from ecs_anim import AnimationSystem, AssetError, Skeleton, SkeletonAnimator
 from tests.assets.art import refused, reload
 from tests.loaders.dragonbones.files import armature, place, slide, write
 from tests.loaders.spine.files import written
@@ -60,3 +61,18 @@ def test_a_reload_may_bring_a_nested_armature_keep_its_time_and_take_it_away(cat
     reload(assets, "hero", write(tmp_path, plain))
     anim.step(0.2)
     assert anim.overlays == {}
+
+
+def test_snapshots_hold_a_nested_armature_that_a_reload_has_brought(catalogue, tmp_path):
+    assets, system = catalogue({"hero": write(tmp_path).name}, workers=0), AnimationSystem()
+    esper.create_entity(assets["hero"].clips, anim := SkeletonAnimator("idle"))
+    before = system.snapshot()
+    armed = armature(displays=[{"name": "gun", "type": "armature"}])
+    reload(assets, "hero", write(tmp_path, armed, armature("gun", animations=[{"bone": slide(10)}])))
+    system.process(0.2)
+    after = system.snapshot()
+    for snapshot, expected in (after, 23), (before, 29):  # the earlier one lacks it, so it carries on
+        system.process(0.5)
+        system.restore(snapshot)
+        system.process(0.1)
+        assert place(anim, "hand/arm") == [expected, 0]

@@ -87,9 +87,10 @@ class Timelines:
     def _new_within(self, bones: frozenset[int]) -> tuple[Ints, "Timelines"]:
         """The channels of these bones that are ever keyed, and the timelines of only those."""
         channels = self._moved[np.isin(self._bones[self._moved], list(bones))]
-        places = {channel: place for place, channel in enumerate(channels.tolist())}
-        animations = [[Curve(places[at], keys) for at, keys in curves if at in places] for curves in self._animations]
-        return channels, Timelines([self._channels[channel] for channel in places], animations)
+        return channels, _Masked(self._channels, self._animations, channels.tolist())
+
+    def _curves(self, animation: int) -> Sequence[Curve]:
+        return self._animations[animation]
 
     def _mixed(self, parts: Sequence[Part]) -> Floats:
         return mixed(parts, self._sample, self._blend)
@@ -106,7 +107,7 @@ class Timelines:
 
     def _bands_of(self, animation: int) -> list[_Band]:
         if animation not in self._bands:
-            self._bands[animation] = [_Band(some, self._setup[:, 0]) for some in _banded(self._animations[animation])]
+            self._bands[animation] = [_Band(some, self._setup[:, 0]) for some in _banded(self._curves(animation))]
         return self._bands[animation]
 
     def _blend(self, values: Floats, others: Floats, share: Floats) -> None:
@@ -118,6 +119,18 @@ class Timelines:
         between: Floats = values + change * share.astype(np.float32)
         between[switches] = np.where(share >= 0.5, others[switches], values[switches])
         return between
+
+
+class _Masked(Timelines):
+    """Only some channels. It picks their curves as animations play, for there may be hundreds of masks."""
+
+    def __init__(self, channels: Sequence[Channel], animations: Sequence[Sequence[Curve]], kept: list[int]) -> None:
+        super().__init__([channels[channel] for channel in kept], ())
+        self._animations, self._moved = animations, np.arange(len(kept))
+        self._places = {channel: place for place, channel in enumerate(kept)}
+
+    def _curves(self, animation: int) -> Sequence[Curve]:
+        return [Curve(self._places[at], keys) for at, keys in self._animations[animation] if at in self._places]
 
 
 def _banded(curves: Sequence[Curve]) -> Iterator[Sequence[Curve]]:

@@ -98,7 +98,7 @@ class Grafter:
         self._budget.spend(len(cues) * len(self._mounts))
         for time, slot, name in cues:
             mounts = [mount for mount in self._mounts if mount.slot == slot]
-            known = [one for mount in mounts for one in mount.child.own]
+            known = dict.fromkeys(one for mount in mounts for one in mount.child.own)
             if mounts and name not in known:
                 where = f'the armature in slot "{mounts[0].bone.name}"'
                 log_flaw(f'an action of "{animation}" does nothing, as {where} has {no_such("animation", name, known)}')

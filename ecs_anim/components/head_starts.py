@@ -1,7 +1,5 @@
 """Gives the clips and fades that scripts start within a step the time that is left of it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -27,43 +25,51 @@ class HeadStarts:
         self._earlier = len(store.arrivals)
         self._asked: _Noted = []
         self._steered: _Noted = []  # given a param or a trigger
-        self._outer, self._newcomers = (store.pending.journal, store.steered), len(world.table.newcomers)
+        self._lag: float | None = None
+        self._outer = store.pending.journal, store.pending.lags, store.steered
+        self._newcomers = len(world.table.newcomers)
         self._requests: list[Any] = []
         self._inputs: list[Any] = []
-        store.pending.journal, store.steered = self._requests, self._inputs
+        store.pending.journal, store.pending.lags, store.steered = self._requests, self._lags, self._inputs
 
-    def note(self, lag: float | None) -> None:
-        """All that has been done since the last call happened so long before the step's end; None if by no script."""
+    def move_to(self, lag: float | None) -> None:
+        """From here on a script runs, so long before the step's end; or with None, no script."""
         table = self._world.table
         if table.unsettled:
             table.settle()
-        self._asked += [(rows, lag or 0) for rows in (*table.newcomers[self._newcomers :], *self._requests)]
-        if lag is not None:
-            self._steered += [(rows, lag) for rows in self._inputs]
-        self._newcomers = len(table.newcomers)
+        self._asked += [(rows, self._lag or 0) for rows in (*table.newcomers[self._newcomers :], *self._requests)]
+        if self._lag is not None:
+            self._steered += [(rows, self._lag) for rows in self._inputs]
+        self._lag, self._newcomers = lag, len(table.newcomers)
         self._requests.clear()
         self._inputs.clear()
 
+    def _lags(self) -> Floats:
+        lags = _by_row(self._world.store, [*self._asked, *[(rows, self._lag or 0) for rows in self._requests]])
+        lags[lags < 0] = 0
+        return lags
+
     def stop_noting(self) -> None:
-        self._world.store.pending.journal, self._world.store.steered = self._outer
+        store = self._world.store
+        if not self._world.closed:
+            self.move_to(None)
+        store.pending.journal, store.pending.lags, store.steered = self._outer
 
     def apply(self) -> None:
         """Apply the requests, and then take the transitions that scripts have brought about."""
         store = self._world.store
-        self.note(None)
         if not (self._asked or self._steered):
             apply_pending(store)
             return
-        lags = _by_row(store, self._asked)
-        with _as_of(store, lags.clip(0)):
+        with store.as_of(lags := self._lags()):
             apply_pending(store)
-        self._give(lags.clip(0))
+        self._give(lags)
         if store.has_transitions and (self._steered or store.has_journeys):
             steered = _by_row(store, self._steered)
             if store.has_overlays:
                 steered = np.maximum(steered, steered[store.body])
             if store.has_journeys:
-                steered = np.where((steered < 0) & (store.goal > 0), lags, steered)
+                steered = np.where((steered < 0) & (lags > 0) & (store.goal > 0), lags, steered)
             rows = ((steered >= 0) & store.live).nonzero()[0]
             rows = rows[~freezing.waiting(store, rows)]
             steered[rows] = np.minimum(steered[rows], _as_it_stands(store, rows))
@@ -102,29 +108,25 @@ def _as_it_stands(store: BoundStore, rows: Rows) -> Floats:
     return clock.time_since(store, rows, np.where(CELLS.ended[cells], ROUTES.total[CELLS.route[cells]], 0.0))
 
 
-@contextmanager
-def _as_of(store: BoundStore, lags: Floats) -> Iterator[None]:
-    store.lags = lags
-    try:
-        yield
-    finally:
-        store.lags = None
-
-
 def take_transitions_now(store: BoundStore, rows: Rows, lags: Floats) -> None:
     """Those that the next step would begin with, for these animators and their overlays, as of `lags` by row ago.
 
     Triggers wait for that step, unless they may have been used.
     """
-    bodies = rows
     if store.has_overlays:
-        bodies = np.unique(np.where(store.body[rows] > 0, store.body[rows], rows))
-        parts = (own := store.overlay_rows[bodies])[own > 0]
+        rows = _with_families(store, rows)
+        parts = rows[store.body[rows] > 0]
         overlays.bring_inputs(store, parts, store.body[parts])
-        rows = np.concatenate((bodies, parts))
-        bodies = np.concatenate((bodies, store.body[parts]))
-    searched = rows[store.dirty[rows]]
-    with _as_of(store, lags):
-        moved = transitions.take_after_hold(store, searched)
-    store.dirty[searched] = True  # their exit times have been aimed from an earlier moment
-    triggers.drop_those_of(store, rows[np.isin(bodies, bodies[np.isin(rows, moved)])])
+    rows = rows[store.dirty[rows]]
+    with store.as_of(lags):
+        moved = transitions.take_after_hold(store, rows)
+    store.dirty[rows] = True  # their exit times have been aimed from an earlier moment
+    if moved.size and (store.raised or store.raised_singly):
+        triggers.drop_those_of(store, _with_families(store, moved) if store.has_overlays else moved)
+
+
+def _with_families(store: BoundStore, rows: Rows) -> Rows:
+    """The rows of the animators that these are or belong to, and of all their overlays."""
+    bodies = np.unique(np.where(store.body[rows] > 0, store.body[rows], rows))
+    parts = store.overlay_rows[bodies]
+    return np.concatenate((bodies, parts[parts > 0]))

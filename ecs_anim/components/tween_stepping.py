@@ -57,10 +57,10 @@ def _call_watchers(tweens: Tweens, world: World, flicks: int) -> None:
                 watcher.completed = False
             if watcher.waiters and not world.closed:
                 head_starts = head_starts or HeadStarts(world)
-                head_starts.note(None)  # what plain callbacks have started
+                head_starts.move_to(-lag)
                 call_watcher(tweens, watcher)
                 if not world.closed:
-                    head_starts.note(-lag)
+                    head_starts.move_to(None)
             elif not world.closed:
                 call_watcher(tweens, watcher)
     finally:

@@ -93,9 +93,9 @@ def _put_back(tweens: Tweens, kept: KeptTweens, extra: Ints, ids: tuple[Ints, In
     tweens.leases |= kept.leases
     tweens.version = -1
     tweens.has_groups = tweens.has_repeats = tweens.has_chains = tweens.has_despawns = True
-    if tweens.watchers:  # callbacks that were added since will be added again
+    if tweens.watchers:  # callbacks that were added since will be added again, and an end since is undone
         for serial in tweens.watchers.keys() & legs.serial[rows[legs.fields[rows] > 0]].tolist():
-            tweens.watchers[serial].callbacks = []
+            tweens.watchers[serial].callbacks, tweens.watchers[serial].lag = [], np.inf
     for watcher, callbacks, completed in kept.watchers:
         watcher.callbacks, watcher.completed = callbacks, completed
         if watcher.serials[0] not in tweens.watchers:

@@ -1,10 +1,11 @@
 """Requests that wait for the next step, grouped so that each group is applied in one pass."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ecs_anim.core.columns import TRUE, Rows
+from ecs_anim.core.columns import TRUE, Floats, Rows
 
 # Lists from handles, or arrays from a batch: the rows, and a state and a number for each.
 Group = tuple[Any, Any, Any]
@@ -13,13 +14,14 @@ Group = tuple[Any, Any, Any]
 class Pending:
     """Rounds, each with a group for each code. A row is in a round at most once, so its requests stay in order."""
 
-    __slots__ = ("_floor", "_next_round", "journal", "rounds")
+    __slots__ = ("_floor", "_next_round", "journal", "lags", "rounds")
 
     def __init__(self) -> None:
         self.rounds: list[dict[int, Group]] = []
         self._next_round: dict[int, int] = {}
         self._floor = 0  # rounds before this one may include any row
         self.journal: list[Any] | None = None  # while someone listens: the row or rows of each request
+        self.lags: Callable[[], Floats] | None = None  # and what `Store.lags` is for requests that are applied then
 
     def add(self, code: int, row: int, state: int, number: float) -> None:
         if self.journal is not None:

@@ -40,7 +40,8 @@ def apply_pending(store: Store) -> None:
 def apply_those_of(store: Store, rows: Rows) -> None:
     speeds.apply_new_paces(store)
     if store.pending.rounds:
-        apply_requests(store, of_rows(store.pending.drop(rows), rows))
+        with store.as_of(store.pending.lags() if store.pending.lags else None):
+            apply_requests(store, of_rows(store.pending.drop(rows), rows))
 
 
 def apply_requests(store: Store, rounds: list[dict[int, Group]]) -> None:

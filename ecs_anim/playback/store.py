@@ -1,7 +1,8 @@
 """The playback state of all animators in one world: a row for each."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -223,6 +224,15 @@ class Store(Table):
                 setattr(self, feature, True)
         if len(other.group_pace) > len(self.group_pace):
             self.group_pace = np.append(self.group_pace, np.ones(len(other.group_pace) - len(self.group_pace)))
+
+    @contextmanager
+    def as_of(self, lags: Floats | None) -> Iterator[None]:
+        """What starts inside fades from where its row was so many flicks ago."""
+        self.lags = lags
+        try:
+            yield
+        finally:
+            self.lags = None
 
     def write_values(self, rows: Rows, indices: Ints | int, values: Floats) -> None:
         if indices.__class__ is int:

@@ -46,7 +46,9 @@ def drop_raised(store: Store) -> None:
 def drop_those_of(store: Store, rows: Rows) -> None:
     """As `drop_raised`, for rows whose transitions have been searched between steps."""
     owners, indices = store.all_raised()
-    owners, indices = owners[theirs := np.isin(owners, rows)], indices[theirs]
+    chosen = np.zeros(store.capacity, np.bool_)
+    chosen[rows] = True
+    owners, indices = owners[chosen[owners]], indices[chosen[owners]]
     _see(store, owners, indices, LOGICS.lasting[STATES.logic[store.base[owners]], indices])
 
 

@@ -54,6 +54,12 @@ def actor():
     return anim, Batch([esper.create_entity(CLIPS, GRAPH, anim)])
 
 
+def change_clips(anim, batch):
+    """A change of clips applies the requests that are waiting."""
+    esper.add_component(batch.entities.item(), CLIPS.replace(spare=Clip(1)))
+    assert anim.bound
+
+
 async def later(call):
     await wait(MOMENT)
     call()
@@ -77,6 +83,7 @@ def run(script, steps, each=lambda: None):
         (lambda anim, _: anim.play("run"), END - MOMENT, END - MOMENT),
         (lambda anim, _: anim.play_once("run").hold(0.1), END - MOMENT - 0.1, END - MOMENT - 0.1),
         (lambda anim, _: anim.hold(0.1).play("run"), END - MOMENT - 0.1, END - MOMENT - 0.1),
+        (lambda anim, batch: change_clips(anim.play("run"), batch), END - MOMENT, END - MOMENT),
         (lambda anim, _: anim.play("paced"), (END - MOMENT) / 2, END - MOMENT),
         (lambda anim, _: anim.travel("paced"), (END - MOMENT) / 2, END - MOMENT),
         (lambda anim, _: anim.trigger("go"), END - MOMENT, END - MOMENT),

@@ -105,3 +105,14 @@ def test_a_leg_in_another_group_begins_when_the_one_before_it_ends(steps):
     assert (place.x, place.y, place.z) == (1, 0.5, 0)
     step(0.5 / steps, steps)
     assert (place.y, place.z) == (1, 0.25)
+
+
+def test_a_tween_whose_end_a_callbacks_restore_undid_completes_at_its_new_moment():
+    (first, _), (second, _), system, heard = spawned(), spawned(), AnimationSystem(), []
+    tween(first, 0.5, x=1).on_complete(lambda: heard.append("sooner"))
+    tween(second, 0.75, x=1).on_complete(lambda: heard.append("later"))
+    snapshot = system.snapshot()
+    tween(SimpleNamespace(x=0), 0.25, x=1).on_complete(lambda: system.restore(snapshot))
+    system.process(0.5)
+    system.process(1)
+    assert heard == ["sooner", "later"]

@@ -249,7 +249,7 @@ class Troupe:
                 self.component(key, Sprite).flip_x = choice == 1
             case "dress", choice, _:
                 self.component(key, Sprite).flip_x = choice == 1
-                anim.overlay("upper").strength, anim.speed = [(1, 1), (0.5, 2), (1, -1), (0, 0.5)][choice]
+                anim.overlay("upper").strength, anim.speed = [(1, 1), (0.5, 2), (0.25, 1), (0, 0.5)][choice]
             case "hurry", "cancel" | "finish" as verb if key in self.tweens:
                 getattr(self.tweens[key], verb)()
             case "hurry", "skip" | "stop" as verb if key in self.scripts:

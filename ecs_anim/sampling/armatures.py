@@ -66,7 +66,7 @@ class _Cast:
     def follow(self, entries: list[log.Entry]) -> bool:
         """Act on these entries of the log, and on what the slots show now. Returns whether anything started."""
         store, rows = self._store, self._rows[:BODY]
-        wanted, playing = self._wanted() & (rows > 0), CELLS.state.take(store.cell.take(rows)) > 0
+        wanted, playing = self._wanted() & (rows > 0), self._is_playing(rows)
         if (hidden := rows[playing & ~wanted]).size:
             self._request(codes.STOP, hidden, hidden)
         states, lags = np.zeros(rows.shape, np.int64), np.full(rows.shape, np.inf)
@@ -84,7 +84,8 @@ class _Cast:
             states[armature, which] = np.where(
                 STATES.is_state.take(first), first, store.ask(own, Binding.state, nested.clips[0])
             )
-            host = np.where(wanted[nested.host, which], self._rows[nested.host, which], self._bodies[which])
+            host = self._rows[nested.host, which]
+            host = np.where(self._is_playing(host), host, self._bodies[which])  # else it has given way to the body
             lags[armature, which] = self._shown_for(nested, host)
         if not np.count_nonzero(started := states > 0):
             return False
@@ -92,6 +93,9 @@ class _Cast:
         free = started & (store.action.take(rows) == 0)  # under a game's action, it has only become the base
         playhead.backdate(store, rows[free], lags[free].clip(0, self._flicks))
         return True
+
+    def _is_playing(self, rows: Rows) -> Bools:
+        return CELLS.state.take(self._store.cell.take(rows)) > 0
 
     def _request(self, code: int, rows: Rows, states: Ints) -> None:
         starting.flag_announced_unseen(self._store)
@@ -140,7 +144,9 @@ class _Cast:
     def _since_marker(self, rows: Rows, cell: int) -> Floats:
         store, route = self._store, CELLS.route.item(cell)
         has_left = CELLS.route.take(store.cell.take(rows)) != route
-        time = self._played(rows) + store.out_time.take(rows) * has_left
+        was_seen = CELLS.route.take(store.out_cell.take(rows)) == route  # not if it also began in this step
+        whole = ROUTES.total[route] if ROUTES.total[route] < np.inf else ROUTES.lap[route]
+        time = self._played(rows) + np.where(was_seen, store.out_time.take(rows), whole) * has_left
         within = np.minimum(time, ROUTES.total[route] - 1)
         return self._since(rows, (within - CELLS.start[cell]) % ROUTES.lap[route] + time - within)
 

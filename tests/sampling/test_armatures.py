@@ -112,6 +112,14 @@ def test_an_inner_ones_clip_shows_on_the_body_though_its_host_would_hide_it(tmp_
     assert ([part.slot for part in anim.parts()], x(anim, "hand/hand/arm")) == (["hand/hand/hand"], 28)
 
 
+@pytest.mark.parametrize("steps", [1, 2, 11])
+def test_a_cue_counts_from_its_moment_though_its_clip_is_over_within_the_step(tmp_path, steps):
+    anim = at(load_skeleton(armed(tmp_path, CUED | {"duration": 4})), 0.77, "walk").play_once("act")
+    for _ in range(steps):
+        anim.step(0.55 / steps)
+    assert anim.overlay("hand").time == pytest.approx(0.25)
+
+
 def test_a_hidden_one_sends_no_events(tmp_path):
     anim = at(load_skeleton(armed(tmp_path, showing({"value": -1}))), 0)
     assert (markers(anim.step(3)), anim.overlay("hand").current, anim.parts()) == ([], None, [])

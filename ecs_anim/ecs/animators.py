@@ -455,11 +455,16 @@ class AnimatorTable:
         old = body._options.overlays
         if (slots := with_armatures(old, armatures_of(body._binding.clips))) == old:
             return
-        had = dict(zip(old, body._overlays.handles.values(), strict=True)) if body._overlays else {}
+        handles = body._overlays.handles.values() if body._overlays else ()
+        had = {(slot.name, slot.overlay): handle for slot, handle in zip(old, handles, strict=True)}
+        kept = [had.pop((slot.name, slot.overlay), None) or body._new_overlay(slot) for slot in slots]
+        for slot, handle in zip(slots, kept, strict=True):  # its place among them may be another
+            handle._options = handle._options._replace(slot=slot)
         body._options, body._overlays = body._options._replace(overlays=slots), None
-        give_overlays(body, [had.pop(slot, None) or body._new_overlay(slot) for slot in slots])
-        if leaving := [handle for handle in had.values() if handle._table is self]:
+        give_overlays(body, kept)
+        if self.store.has_overlays:
             self.store.overlay_rows[body._row] = SINK
+        if leaving := [handle for handle in had.values() if handle._table is self]:
             self.dismiss(leaving)
 
     def _fit_overlays(self, handles: list[Handle]) -> None:
@@ -471,7 +476,7 @@ class AnimatorTable:
         if not (bodies := [handle for handle in handles if handle._overlays]):
             return
         store, known = self.store, dict[object, AnyClips]()
-        joining, staying, ties = list[Member](), list[Member](), list[tuple[Handle, int, int]]()
+        joining, staying, ties = list[Member](), list[Member](), list[tuple[Handle, int, Slot]]()
         for body in bodies:
             assert body._overlays is not None
             entity, own = store.entity_view[body._row], body._binding.clips
@@ -486,11 +491,13 @@ class AnimatorTable:
                     self.faults.setdefault(entity, handle._fault(error))
                     continue
                 (staying if handle._table is self else joining).append((entity, handle, clips, slot.overlay.graph))
-                ties.append((handle, body._row, slot.place))
+                ties.append((handle, body._row, slot))
         self.rebind(staying)
         self.admit(joining)
-        if tied := [(handle._row, body, place) for handle, body, place in ties if handle._table is self]:
-            rows, body_rows, places = np.array(tied).T
+        if ties := [tie for tie in ties if tie[0]._table is self]:
+            tied = [(handle._row, body, slot.place, slot.number) for handle, body, slot in ties]
+            rows, body_rows, places, numbers = np.array(tied).T
+            store.slot[rows], store.slot_number[rows] = [slot for _, _, slot in ties], numbers
             store.widen("overlay_rows", int(places.max()) + 1)
             store.overlay_rows[body_rows, places], store.body[rows] = rows, body_rows
             store.dirty[body_rows] = TRUE  # so that the step brings their params over

@@ -44,10 +44,9 @@ class Link:
 
     def follow(self) -> None:
         quads, found = anchors(self._parents, self._table, self._animated)
-        offsets = ATTACHMENTS.offset.take(self._rows)
-        if (is_offset := np.count_nonzero(offsets)) or self._resizes or self._turns:
-            take_on_axes(self._parents, self._table, quads)
-        position = quads.placed(offsets) if is_offset else quads.position
+        offsets, position = ATTACHMENTS.offset.take(self._rows), quads.position
+        if self._resizes or self._turns or np.count_nonzero(offsets):
+            position = take_on_axes(self._parents, self._table, quads, offsets)
         columns: dict[str, Floats | Points] = {"position": position}
         if self._resizes:
             columns["scale"] = self._scales(quads)

@@ -122,19 +122,23 @@ def anchors(parents: Locator, table: ShapeTable | None, animated: bool = True) -
     return Anchors(quads, found)
 
 
-def take_on_axes(parents: Locator, table: ShapeTable | None, quads: Quads) -> None:
-    """Where the point is on a skeleton's bone, add that bone's turn, scale and reflection to the quad's own."""
-    store = parents.subjects.store
+def take_on_axes(parents: Locator, table: ShapeTable | None, quads: Quads, offsets: Points) -> Points:
+    """Where the point is on a skeleton's bone, add that bone's turn, scale and reflection to the quad's own.
+
+    Gives where the offsets from the points then lie. They take a bone's shear too, which a quad cannot have.
+    """
+    store, places = parents.subjects.store, quads.placed(offsets) if np.count_nonzero(offsets) else quads.position
     if table is None or table.name is None or not store.has_mixes:
-        return
+        return places
     axes = slots.point_axes(store, parents.subjects.animator, table.name)
     if not np.count_nonzero(on_bone := ~np.isnan(axes[0].real)):
-        return
+        return places
     reflection = np.where(axes[0].real < 0, FLIP_X, FLIP_Y) * (determinant(axes) < 0)  # the one that turns it less
     x, y = quads.placed(axes) - quads.position
     quads.flip = flip = quads.full("flip") ^ reflection
     quads.angle = np.where(on_bone, -np.angle(np.where(flip & FLIP_X, -x, x), deg=True), quads.full("angle"))
     quads.scale = np.where(on_bone, np.abs(x) + 1j * np.abs(y), quads.full("scale"))
+    return np.where(on_bone, quads.position + x * offsets.real + y * offsets.imag, places)
 
 
 def bounds(corners: Points) -> Floats:

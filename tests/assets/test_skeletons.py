@@ -76,3 +76,20 @@ def test_snapshots_hold_a_nested_armature_that_a_reload_has_brought(catalogue, t
         system.restore(snapshot)
         system.process(0.1)
         assert place(anim, "hand/arm") == [expected, 0]
+
+
+def test_an_armature_keeps_its_time_and_callbacks_when_a_reload_puts_another_before_it(catalogue, tmp_path):
+    def saved(*slots):
+        shown = [{"name": name, "display": [{"name": "gun", "type": "armature"}]} for name in slots]
+        hero = armature(slot=[{"name": name, "parent": "arm"} for name in slots], skin=[{"slot": shown}])
+        spin = {"bone": slide(10), "frame": [{"duration": 5}, {"event": "click"}]}
+        return write(tmp_path, hero, armature("gun", animations=[spin]))
+
+    assets, heard = catalogue({"hero": saved("right").name}, workers=0), []
+    anim = SkeletonAnimator("idle").bind(assets["hero"].clips)
+    anim.overlay("right").on_marker("click", heard.append)
+    anim.step(0.3)
+    reload(assets, "hero", saved("left", "right"))
+    anim.step(0.3)
+    assert [place(anim, f"{side}/arm")[0] for side in ("left", "right")] == [23, 26]
+    assert [event.overlay for event in heard] == ["right"]

@@ -59,3 +59,8 @@ def test_a_sprites_point_of_the_same_name_keeps_the_entitys_angle():
     esper.create_entity(beside := Transform(), Attachment(parent, "hand", inherit="angle"))
     _, held = holding(skeleton([Bone("hand", rotation=40)]), Transform(), inherit="angle")
     assert (beside.angle, held.angle) == pytest.approx((9, -40))
+
+
+def test_an_offset_follows_a_bones_shear():
+    _, held = holding(skeleton([Bone("hand", shear_y=-45)]), Transform(), offset=(0, 2**0.5))
+    assert tuple(held.position) == pytest.approx((1, 1), abs=1e-4)

@@ -12,6 +12,8 @@ from ecs_anim.assets.reloading import prepare_swap, reloadable
 from ecs_anim.data.sheet import Frames
 from ecs_anim.playback.compile.controller import compile_controller
 from ecs_anim.playback.compile.logic import logic_for
+from ecs_anim.render import made_pictures
+from ecs_anim.render.software import styled
 from tests.memory import bytes_held
 from tests.properties import test_against_model as against_model
 from tests.properties.churn import disturb
@@ -124,6 +126,7 @@ def play_a_long_game():
 
 def play_with_everything(folder):
     """Nothing here has a model: `test_troupe` checks what it shows."""
+    styled.MAX_CACHED_LOOK_BYTES = made_pictures.MAX_MERGED_BYTES = 100_000  # so that they are soon full
     dice, sizes, troupe = random.Random(0), [], Troupe(Art(folder))
     for part in range(MEASUREMENTS + 1):
         for acts, dt in random_frames(dice, STEPS // 5 // MEASUREMENTS):

@@ -37,8 +37,8 @@ def spans(x: Floats, y: Floats, columns: range, rows: range) -> Spans:
     order = y.argsort(axis=0) * len(triangles) + triangles  # so both triangles work out a shared edge from the same end
     x, y = x.take(order), y.take(order)
     top, bottom = covered(y[0], y[2], rows)
-    counts = as_intp(bottom - top)
-    which = triangles.repeat(counts)
+    counts = bottom - top
+    which = triangles.repeat(as_intp(counts))
     lines = np.arange(len(which)) + (bottom - counts.cumsum()).take(which)
     heights = y.take(_ENDS, 0) - y.take(_STARTS, 0)
     slopes = (x.take(_ENDS, 0) - x.take(_STARTS, 0)) / np.where(heights > 1e-12, heights, 1)

@@ -36,12 +36,13 @@ class Places(NamedTuple):
     angle: Floats
 
     def lined_up(self, entities: Ints) -> "Places":
-        """An item for each of these entities. One that was not there gets another's, which its id gives away."""
+        """An item for each of these entities. One that was not there gets an item with another id."""
         if not np.array_equal(self.entities, entities[: len(self.entities)]):
             found = self.entities[:-1].searchsorted(entities)
             return Places._make([column.take(found) for column in self])
-        new = len(entities) - len(self.entities)  # after a spawn, which needs no search
-        return Places._make([np.concatenate((column, column[:1].repeat(new))) for column in self]) if new else self
+        if not (new := len(entities) - len(self.entities)):
+            return self
+        return Places._make([np.append(column, np.zeros(new, column.dtype)) for column in self])  # after a spawn
 
     def leads_to(self, later: "Places") -> Bools:
         """Which are neither new nor teleported. Both must be lined up."""

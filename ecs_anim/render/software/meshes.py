@@ -88,13 +88,13 @@ class _Strokes(NamedTuple):
         """The place and colour of each, some at a time."""
         ends = self.length.cumsum()
         starts = ends - self.length
-        places, uvs, lengths = as_intp(self.place - starts), self.uv - self.step * starts, as_intp(self.length)
+        places, uvs = as_intp(self.place - starts), self.uv - self.step * starts
         for first, stop in pairwise(_cuts(starts // _CACHED_PIXELS).tolist()):
-            counting, counts = np.arange(starts.item(first), ends.item(stop - 1)), lengths[first:stop]
-            uv = self.step[first:stop].repeat(counts)
+            counting, counts = np.arange(starts.item(first), ends.item(stop - 1)), self.length[first:stop]
+            uv = self.step[first:stop].repeat(as_intp(counts))
             uv *= counting
-            uv += uvs[first:stop].repeat(counts)
-            counting += places[first:stop].repeat(counts)
+            uv += uvs[first:stop].repeat(as_intp(counts))
+            counting += places[first:stop].repeat(as_intp(counts))
             yield counting, sampler.colours(uv)
 
 

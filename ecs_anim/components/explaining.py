@@ -53,7 +53,7 @@ def explain(store: BoundStore, row: int) -> list[str]:
             verdict = "holds, but is not reached"
         elif confined and rule.target not in nesting.leaves[confined]:
             verdict = f'holds, but would leave "{confined}"'
-        elif rule.moves(state) and circling and rule.trigger is None:
+        elif rule.moves(state) and circling and rule.trigger is None and (rule.sync or not rule.waits):
             verdict, decided = (
                 f'holds, but is not taken while it leads round a cycle to "{STATES.name[circling]}"',
                 True,

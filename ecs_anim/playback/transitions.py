@@ -64,9 +64,9 @@ def take(
     store.answers[rows] = answers = _answer_bits(store, rows, flagged)
     ends = _ends(store, rows, flagged, answers)
     if store.has_circling:
-        ends = cycles.without_repeats(store, rows, ends)
+        ends = cycles.without_repeats(store, rows, ends, _first_links)
     if entered:
-        ends = cycles.without_returns(store, rows, ends, entered)
+        ends = cycles.without_returns(store, rows, ends, entered, _first_links)
     if store.has_journeys:  # the chain goes on only from the goal
         ends[travelling] = np.where(arrives & (ends[travelling] > 0), ends[travelling], steps)
     moved = _follow(store, rows, ends, moment)
@@ -113,6 +113,10 @@ def _ends(store: Store, rows: Rows, flagged: Ints, answers: Ints) -> Ints:
     if store.has_large_graphs and (large := (blocks < 0).nonzero()[0]).size:
         ends[large] = search.follow(flagged[large], partial(_answers, store, rows[large] * store.width_array))
     return ends
+
+
+def _first_links(store: Store, rows: Rows) -> Ints:
+    return search.first_links(store.base[rows], partial(_answers, store, rows * store.width_array))
 
 
 def _follow(store: Store, rows: Rows, ends: Ints, moment: Floats) -> Rows:

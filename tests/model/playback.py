@@ -220,7 +220,8 @@ class Playback:
         """The next transitions, unless they would only go round a cycle again."""
         chain, cut_short = self.next_transitions(halted)
         target = chain[-1].target if chain and not (chain[-1].trigger or self.goal or self.action) else None
-        if target and target in (self.circling, *entered):
+        takes_time = target and (chain[0].finished or chain[0].exit_time) and (self.head.finished or not chain[-1].sync)
+        if target and target in (self.circling, *entered) and not takes_time:
             return [], False, target
         is_searched = self.head and not (self.paused or self.waits or self.base_awaited)
         return chain, cut_short, None if is_searched else self.circling

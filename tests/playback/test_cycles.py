@@ -43,6 +43,15 @@ def test_sync_past_an_exit_time_enters_no_state_twice(pairs, names, steps):
     assert (anim.current, anim.time) == (names[-1], pytest.approx(0.7))
 
 
+@in_any_steps
+@pytest.mark.parametrize("wait", [{"finished": True}, {"finished": True, "sync": True}, {"exit_time": 1}])
+@pytest.mark.parametrize("by_way_of", "ab")
+def test_a_round_that_takes_time_goes_on_beside_one_that_takes_none(wait, by_way_of, steps):
+    anim = playing(Transition("a", by_way_of, restart=True, **wait), Transition("*", "a", when="true", restart=True))
+    assert entered(anim, 2.5 * CLIPS["a"].duration, steps) == ["a", "a"]
+    assert anim.normalized_time == pytest.approx(0.5)
+
+
 def test_saved_state_and_other_clips_do_not_send_it_round_again():
     graph = AnimationGraph(transitions=[Transition("a", "a", when="true", restart=True)])
     anim = alone(None, graph, CLIPS)

@@ -199,6 +199,7 @@ class Search:
             target=np.repeat([self.states[rule.target] for rule in rules], 2),
             fade=np.repeat([rule.fade for rule in rules], 2),
             sync=np.repeat([rule.sync for rule in rules], 2),
+            waits=np.repeat([rule.waits for rule in rules], 2),
             uses_up=np.where(ends & 1, np.repeat(buffers, 2), NO_INDEX),  # `travel` takes the even one, and no trigger
             cut_short=ends & 1,
             circles=[odd and rule.trigger is None for rule in rules for odd in (False, True)],
@@ -245,6 +246,13 @@ def follow(flagged: Ints, answers: Answers) -> Ints:
         nodes[NODES.cut_short[ends]] = STAY
     outcomes[searches] = NODES.as_cut_short[outcomes[searches]]  # the next step goes on from there
     return outcomes
+
+
+def first_links(flagged: Ints, answers: Answers) -> Ints:
+    """The end node of the first transition that each state takes, or STAY."""
+    nodes: Ints = STATES.search[flagged]
+    _search(nodes, np.arange(len(flagged)), answers)
+    return nodes
 
 
 def _search(nodes: Ints, searches: Ints, answers: Answers) -> None:

@@ -205,6 +205,7 @@ class Nodes(Arena):
     target: Ints = column(np.int64)  # of an end: the state that it leads to
     fade: Floats = column(np.float64)
     sync: Bools = column(np.bool_)
+    waits: Bools = column(np.bool_)  # for `finished` or an exit time
     uses_up: Ints = column(np.int64, NO_INDEX)  # the value index of a buffered trigger
     cut_short: Bools = column(np.bool_)  # of an end: the chain stops here, so more may follow in the next step
     circles: Bools = column(np.bool_)  # it is cut short by no trigger, but as it would enter a state twice

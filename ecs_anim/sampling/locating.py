@@ -1,15 +1,14 @@
 """Where boxes and points are in the world. Handles, batches and attachments all read them here."""
 
-import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache, reduce
+from functools import reduce
 from itertools import product
 from typing import NamedTuple, get_args
 
 import numpy as np
 
 from ecs_anim.core.columns import Bools, Floats, Ints, Points, Rows
-from ecs_anim.core.errors import AnimationError, no_such
+from ecs_anim.core.errors import AnimationError, is_slip, no_such
 from ecs_anim.data.clips import AnyClips, Clips
 from ecs_anim.data.skeletons.pose import determinant
 from ecs_anim.ecs.bindings import BoundStore
@@ -51,7 +50,7 @@ class Locator:
             return False
         layer_rows = self.subjects.layers[self.subjects.layers > 0]
         known = _names(self._store, table.kind, self.subjects.animator, self.subjects.sprite, layer_rows)
-        return any(_is_slip(table.name, other) for names in known if table.name not in names for other in names)
+        return any(is_slip(table.name, other) for names in known if table.name not in names for other in names)
 
     def pose(self, at_origin: bool = False, animated: bool = True) -> Quads:
         """As they would be drawn, with no camera. If not `animated`, without their tracks."""
@@ -191,17 +190,5 @@ def check_among(found: Iterable[Names], kind: Kind, name: str, needed: bool = Fa
         if name in names:
             return
         known |= names
-    if meant := sorted(other for other in known if needed or _is_slip(name, other)):
+    if meant := sorted(other for other in known if needed or is_slip(name, other)):
         raise AnimationError(no_such(kind, name, meant))
-
-
-@lru_cache(4096)
-def _is_slip(name: str, other: str) -> bool:
-    """Whether they differ only in case, separators, a swap or one extra letter that is not an l or r for a side."""
-    short, long = sorted((re.sub(r"[-_. ]", "", each.casefold()) for each in (name, other)), key=len)
-    at = next((at for at, pair in enumerate(zip(short, long, strict=False)) if pair[0] != pair[1]), len(short))
-    if len(short) < len(long):
-        is_a_side = long[at] in "lr" and at in (0, len(short))
-        return long[at].isalpha() and not is_a_side and short[at:] == long[at + 1 :]
-    swapped = long[at : at + 2][::-1]
-    return short == long or (swapped.isalpha() and short[at:] == swapped + long[at + 2 :])

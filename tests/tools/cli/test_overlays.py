@@ -28,6 +28,12 @@ def test_a_layer_is_the_base_a_sheet_of_its_name_or_one_that_is_worn(cli):
     cli.ok("check", graph)  # with no sheet, nothing is known of layers
 
 
+@pytest.mark.parametrize(("layer", "known"), [("weapon", "weapon1"), ("glove_l", "glove_r"), ("shirt", "skirt")])
+def test_a_layer_with_a_name_like_another_is_no_misspelling(cli, layer, known):
+    graph = alone(upper={"mask": [layer], "graph": arms()})
+    assert "[note]" in cli.ok("check", graph, "hero.json", "plum.json", "--wear", known, "plum.json")
+
+
 def test_its_states_are_sought_in_each_sheet_that_its_layer_may_hold(cli):
     overlays = {"upper": {"mask": ["arm"], "graph": arms()}}
     graph = write_graph([("idle", "run", "fast")], params={"fast": False}, overlays=overlays)

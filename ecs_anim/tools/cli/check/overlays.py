@@ -1,10 +1,9 @@
 """What is wrong with a graph file's overlays, alone and on the sheets and models that they would play."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from difflib import get_close_matches
 from itertools import islice, product
 
-from ecs_anim.core.errors import no_such
+from ecs_anim.core.errors import is_slip, no_such
 from ecs_anim.data.clips import Clips
 from ecs_anim.data.continuous_clip import ContinuousClip
 from ecs_anim.data.overlay import Overlay
@@ -20,7 +19,6 @@ Sheets = Mapping[Location, Clips]
 Wardrobe = Mapping[str, Sequence[tuple[Location, Clips | None]]]  # what each layer may hold; None if it did not load
 
 _MOST_OUTFITS = 256  # ways of filling a mask's layers that are tried
-_MISSPELT = 0.8  # how like a known layer's name another must be, to count as a slip
 
 
 def overlay_problems(
@@ -53,7 +51,7 @@ def _on_body(overlay: PartialOverlay, body: Location, clips: Clips, wardrobe: Wa
         layers = {**wardrobe, BASE: outfits[0]}
         hint = "(--wear LAYER SHEET names one)"
         for name in (name for name in overlay.mask if name not in layers):
-            if get_close_matches(name, layers, cutoff=_MISSPELT):
+            if any(is_slip(name, layer) for layer in layers):
                 problems.append(Problem(f"mask: {no_such('layer', name, layers)} {hint}"))
             else:
                 problems.append(Problem(f'only the game knows what layer "{name}" holds {hint}', NOTE))

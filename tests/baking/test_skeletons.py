@@ -23,7 +23,7 @@ def test_frames_follow_the_clip_in_the_skeletons_own_pixels():
     ]
     assert (clip.duration, clip.loop, len(clip.runs)) == (1, True, 1)
     assert [frame.corner for frame in clip.frames] == [0, 5, 10, 15]
-    assert {rgba(frame.piece().premul_alpha()) for frame in clip.frames} == {rgba(image.premul_alpha())}
+    assert {rgba(frame.piece().copy().premul_alpha()) for frame in clip.frames} == {rgba(image.premul_alpha())}
 
 
 def test_a_small_bake_averages_every_texel_and_keeps_colours_straight():

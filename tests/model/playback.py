@@ -46,6 +46,7 @@ class Playback:
         self.begin_anew()
 
     def begin_anew(self):
+        self.circling = None
         self.stop()
         self.backwards = self.speed < 0
         self.showing = self.graph.states[self.graph.first_clip]

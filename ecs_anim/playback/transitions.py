@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_anim.core.columns import NEVER, NO_ROWS, ZERO, Bools, Floats, Ints, Rows, all_true, part, spread
+from ecs_anim.core.columns import FALSE, NEVER, NO_ROWS, ZERO, Bools, Floats, Ints, Rows, all_true, part, spread
 from ecs_anim.limits import MAX_CHAIN
 from ecs_anim.playback import actions, cycles, exit_times, freezing, journeys, placing, speeds, starting, triggers
 from ecs_anim.playback.compile import search
@@ -69,14 +69,16 @@ def take(
         ends = cycles.without_returns(store, rows, ends, entered, _first_links)
     if store.has_journeys:  # the chain goes on only from the goal
         ends[travelling] = np.where(arrives & (ends[travelling] > 0), ends[travelling], steps)
-    moved = _follow(store, rows, ends, moment)
+    # `sync` and params can move a playhead past an exit time. Only they may make a row dirty until that is seen to.
+    may_jump = store.has_exit_times and (store.has_sync or driven) and len(entered) < MAX_CHAIN
+    moved = _follow(store, rows, ends, moment, FALSE if may_jump else None)
     if driven:
         speeds.apply_params(store, rows)
     if store.has_exit_times:
         exit_times.aim(store, rows, moment)
-        # `sync` and params can move a playhead past an exit time.
-        if (store.has_sync or driven) and len(entered) < MAX_CHAIN:
+        if may_jump:
             again = (store.dirty[rows] & STATES.timed[store.base[rows]]).nonzero()[0]
+            store.dirty[rows] |= NODES.cut_short[ends]
             if again.size and (again := again[~cycles.uses_trigger(ends[again])]).size:
                 states = NODES.target[ends[again]]
                 if store.has_journeys:  # a journey is no cycle, whatever it passes through
@@ -119,9 +121,9 @@ def _first_links(store: Store, rows: Rows) -> Ints:
     return search.first_links(store.base[rows], partial(_answers, store, rows * store.width_array))
 
 
-def _follow(store: Store, rows: Rows, ends: Ints, moment: Floats) -> Rows:
-    """Returns the rows that took a transition. Those whose chain was cut short stay dirty."""
-    store.dirty[rows] = NODES.cut_short[ends]
+def _follow(store: Store, rows: Rows, ends: Ints, moment: Floats, dirty: Bools | None = None) -> Rows:
+    """Returns the rows that took a transition. Those whose chain was cut short stay dirty, unless `dirty` says."""
+    store.dirty[rows] = NODES.cut_short[ends] if dirty is None else dirty
     if len(moving := ends.nonzero()[0]) < len(rows):
         if not moving.size:
             return NO_ROWS

@@ -3,7 +3,7 @@
 import pygame
 import pytest
 
-from ecs_anim import AnimationGraph, Clip, Clips, SpriteAnimator
+from ecs_anim import AnimationGraph, Clip, Clips, SpriteAnimator, Transition
 
 
 def bound(clips, graph=None, **options):
@@ -63,3 +63,16 @@ def test_the_first_fade_ever_ignores_a_seek_earlier_in_its_step():
     anim.step(0)
     anim.seek(frame=2).queue("idle").play_once("run", fade=1).step(0)
     assert (anim.fade.source, anim.fade.frame) == ("idle", 0)
+
+
+@pytest.mark.parametrize("sync", [False, True])
+def test_a_chain_that_would_enter_a_state_twice_waits_whether_or_not_another_transition_has_sync(sync):
+    transitions = [
+        Transition("run", "walk", when="calm"),
+        Transition("walk", "run", exit_time=3, sync=sync),
+        Transition("walk", "walk", trigger="trip", restart=True),
+    ]
+    graph = AnimationGraph(params={"calm": True}, triggers={"trip": 0.25}, transitions=transitions)
+    anim = bound({"run": Clip(4), "walk": Clip(4)}, graph).trigger("trip")
+    assert kinds_and_names(anim.step(0)) == [("enter", "walk")]
+    assert kinds_and_names(anim.step(0)) == [("exit", "walk"), ("enter", "walk")]

@@ -1,6 +1,6 @@
 """Notes the spans of route time that each row plays in a step, for root motion. A seek covers no span."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -46,13 +46,13 @@ class Span(NamedTuple):
 
 
 def open_spans(store: Store) -> None:
-    store.spans = []
+    store.spans, store.replaced_spans = [], []
     store.span_starts, store.step_start = _times(store), store.now
 
 
 def cut_spans(store: Store, rows: Rows, moment: Floats) -> None:
     """End the spans of some rows at `moment`, as something else may play for the rest of the step."""
-    fades = _fades(store, rows, (store.fade_length[rows] > 0).nonzero()[0], moment)
+    fades = _fades(store, rows, (store.fade_length[rows] > 0).nonzero()[0], moment, store.step_start)
     end = clock.route_time(store, rows, moment)
     store.spans.append(Span(rows, store.cell[rows], store.span_starts[rows], end, fades, _blends(store, rows)))
 
@@ -68,16 +68,26 @@ def resume_spans(store: Store, following: Rows, moment: Floats) -> None:
 
 
 def close_spans(store: Store) -> None:
-    fades = _fades(store, None, blending.in_fades(store), store.now) if store.has_fades else None
+    fades = _fades(store, None, blending.in_fades(store), store.now, store.step_start) if store.has_fades else None
     store.spans.append(Span(None, store.cell.copy(), store.span_starts, _times(store), fades, _blends(store, None)))
 
 
+def note_replaced(store: Store, rows: Rows, lags: Floats) -> None:
+    """Call before rows start something else as of `lags` by row ago: what they have played since must not count."""
+    rows = rows[(lags[rows] > 0) & (store.peek("motion", rows) != 0) & (rows < len(store.span_facings))]
+    if rows.size:
+        since = clock.asked_at(store, rows, lags)
+        store.replaced_spans.append(_until_now(store, rows, clock.route_time(store, rows, since), since))
+
+
 def note_head_start(store: Store, rows: Rows, start: Floats) -> None:
-    """The span of rows that were moved on from `start` after the step, which has counted what they fade from."""
-    if (fades := _fades(store, rows, (store.fade_length[rows] > 0).nonzero()[0], store.now)) is not None:
-        begun = fades.length * (fades.out_cells == 0)
-        fades = fades._replace(start=begun, out_speed=np.zeros(len(begun)), sources=None)
-    store.spans = [Span(rows, store.cell[rows], start, clock.route_time(store, rows), fades, _blends(store, rows))]
+    """The span of rows that were moved on from `start` after the step."""
+    store.spans = [_until_now(store, rows, start, store.step_start)]
+
+
+def _until_now(store: Store, rows: Rows, start: Floats, since: Floats) -> Span:
+    fades = _fades(store, rows, (store.fade_length[rows] > 0).nonzero()[0], store.now, since)
+    return Span(rows, store.cell[rows], start, clock.route_time(store, rows), fades, _blends(store, rows))
 
 
 def _times(store: Store) -> Floats:
@@ -106,12 +116,12 @@ def _sources(store: Store, rows: Rows) -> blending.Mixture:
     return blending.Mixture(routes, time, speed, weight)
 
 
-def _fades(store: Store, among: Rows | None, which: Ints, moment: Floats) -> Fades | None:
+def _fades(store: Store, among: Rows | None, which: Ints, moment: Floats, since: Floats) -> Fades | None:
     if not which.size:
         return None
     rows = which if among is None else among[which]
     length, out_cells = store.fade_length[rows], store.out_cell[rows]
-    moments = np.stack(np.broadcast_arrays(store.step_start, part(moment, which))).reshape(2, -1)
+    moments = np.stack(np.broadcast_arrays(part(since, which), part(moment, which))).reshape(2, -1)
     start, end = clock.fade_progress(store, rows, moments)
     # One that began or thawed within the step has got no further than `fade_done` when its span starts.
     start = np.maximum(start, store.fade_done[rows])
@@ -136,9 +146,7 @@ class Stretch(NamedTuple):
     weights: tuple[Floats, Floats] | None = None  # at the start, and the change in each flick; None for 1
 
 
-def take_stretches(store: Store) -> Iterator[Stretch]:
-    """All that the last step played."""
-    spans, store.spans = store.spans, []
+def stretches(spans: Iterable[Span]) -> Iterator[Stretch]:
     for span in spans:
         rows = np.arange(len(span.cells)) if span.rows is None else span.rows
         yield from _of_each_clip(Stretch(rows, span.cells, span.start, span.end), None, span.blends)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ecs_anim.core.columns import FALSE, TRUE, ZERO, Floats, Ints, Rows, part
-from ecs_anim.playback import blend_states, blending, clock, freezing, moments, reading
+from ecs_anim.playback import blend_states, blending, clock, freezing, moments, reading, spans
 from ecs_anim.playback.compile.controller import first_cells
 from ecs_anim.playback.compile.tables import CELLS, NO_MARKER, PAUSED, ROUTES
 from ecs_anim.playback.log import ENTERED, EXITED, MARKED, STARTED
@@ -86,6 +86,8 @@ def fade_out(store: Store, rows: Rows, fades: Floats, moment: Floats, all_settle
         _begin_fades(store, rows, fades, moment)
     else:
         with freezing.before_new_holds(store, rows):
+            if store.notes_spans:
+                spans.note_replaced(store, rows, store.lags)
             leave(store, rows, all_settled, moment)
             _begin_fades(store, rows, fades, store.now - store.lags[rows])
 

@@ -166,7 +166,9 @@ class Store(Table):
         self.group_pace: Floats = np.ones(1)  # by time group; replaced, never changed
         self.group_settings: dict[object, tuple[float, bool]] = {}  # speed and pause, by group lease; likewise
         self.spans: list[Any] = []  # what this step played, if `notes_spans`
+        self.replaced_spans: list[Any] = []  # the ends of spans that scripts have cut off since
         self.span_starts: Floats = np.zeros(0)
+        self.span_facings: Floats = np.zeros(0)  # by row, as its spans were counted
 
         # Flags by which a phase skips what no row can need. A state is *driven* if a param picks its clip or speed.
         self.uniform = True  # every row is at unit rate

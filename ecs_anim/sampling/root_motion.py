@@ -21,10 +21,17 @@ from ecs_anim.sampling.tracks import as_complex, blocks, entries_of, faced_vecto
 
 def note_motion(store: BoundStore, adding: bool = False) -> None:
     """Work out the column `motion`, from what the step has played, or add to it."""
-    firsts, motion = blocks(store, ROOT_MOTION).take(store.binding), store.motion
     if not adding:
-        motion[:] = 0
-    for rows, cells, start, end, weights in spans.take_stretches(store):
+        store.motion[:] = 0
+    if store.replaced_spans:
+        _count(store, store.replaced_spans, store.span_facings, -1)
+    _count(store, store.spans, store.facing, 1)
+    store.spans, store.replaced_spans, store.span_facings = [], [], store.facing.copy()
+
+
+def _count(store: BoundStore, noted: list[spans.Span], facings: Floats, sign: int) -> None:
+    firsts, motion = blocks(store, ROOT_MOTION).take(store.binding), store.motion
+    for rows, cells, start, end, weights in spans.stretches(noted):
         entries, routes = entries_of(firsts.take(rows), cells), CELLS.route.take(cells)
         curves, total = TRACK_ROWS.curve.take(entries), ROUTES.total.take(routes)
         which = ((curves > 0) & (start < end) & (start < total)).nonzero()[0]
@@ -34,7 +41,7 @@ def note_motion(store: BoundStore, adding: bool = False) -> None:
             moved = (
                 _travel(*played) if weights is None else _faded_travel(*played, weights[0][which], weights[1][which])
             )
-            motion[rows] += as_complex(faced_vectors(moved, entries.take(which), store.facing.take(rows)))
+            motion[rows] += sign * as_complex(faced_vectors(moved, entries.take(which), facings.take(rows)))
 
 
 def _travel(curves: Ints, routes: Ints, start: Floats, end: Floats) -> Floats:

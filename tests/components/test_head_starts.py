@@ -15,6 +15,7 @@ from ecs_anim import (
     SkeletonAnimator,
     SpriteAnimator,
     State,
+    Track,
     Transition,
     load_skeleton,
     wait,
@@ -153,6 +154,17 @@ def test_root_motion_counts_from_the_scripts_moment(fade, distance, steps):
     (anim, _), moves = actor(), []
     run(later(lambda: anim.play("dash", fade=fade)), steps, lambda: moves.append(anim.root_motion[0]))
     assert sum(moves) == pytest.approx(distance)
+
+
+@in_any_steps
+@pytest.mark.parametrize("fade", [0, 0.01, 0.5])
+@pytest.mark.parametrize("turn", [1, -1])
+def test_root_motion_of_the_clip_that_is_replaced_ends_at_the_scripts_moment(fade, turn, steps):
+    stride = Clip(5, fps=10, tracks={"root_motion": Track({0: (0, 0), 0.5: (50, 0)}, directed=True)})
+    anim, moves = SpriteAnimator("walk"), []
+    esper.create_entity(Clips({"walk": stride, "march": stride}), anim)
+    run(later(lambda: anim.face(turn, 0).play("march", fade=fade)), steps, lambda: moves.append(anim.root_motion[0]))
+    assert sum(moves) == pytest.approx(100 * (MOMENT + turn * (END - MOMENT)))
 
 
 def test_fades_that_cut_each_other_short_give_one_pose():

@@ -187,8 +187,7 @@ def _load_playheads(store: BoundStore, rows: Rows, bindings: Objects, saved: Col
     # In a clip that has become too short it stands on the last edge, and so still completes, with its event.
     on_edge = (showing["on_edge"] | (time >= ROUTES.total[routes])) & (time > 0) & ~showing["finished"]
     cells = placing.locate(routes, time - on_edge)[0]
-    untallied = (showing["lap"] == NO_LAP) & saved["at_marker_stop"]
-    first, last = each(_allowed_cells, cells, saved["markers"], saved["on_marker"], untallied, dtype=_TWO_INTS).T
+    first, last = each(_allowed_cells, cells, saved["markers"], saved["on_marker"], dtype=_TWO_INTS).T
     store.cell[rows], began, time = placing.locate_among(routes, time - on_edge, first, last)
     if store.has_mixes:
         store.lean[rows] = saved["lean"]
@@ -200,9 +199,7 @@ def _load_playheads(store: BoundStore, rows: Rows, bindings: Objects, saved: Col
     placing.aim(store, rows)
 
 
-def _allowed_cells(cell: int, reached: Any, on_marker: bool, untallied_stop: bool) -> tuple[int, int]:
-    if untallied_stop:
-        return (nearest := markers.nearest(cell)), nearest
+def _allowed_cells(cell: int, reached: Any, on_marker: bool) -> tuple[int, int]:
     return markers.cells_with_tally(dict(reached), cell, on_marker)
 
 

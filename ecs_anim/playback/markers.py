@@ -1,7 +1,6 @@
 """Finds markers among the cells of a route."""
 
 from bisect import bisect_right
-from itertools import chain
 
 import numpy as np
 
@@ -79,8 +78,3 @@ def cells_with_tally(reached: Tally, cell: int, on_marker: bool) -> tuple[int, i
             last = min([last, *(at - 1 for at in cells[done:])])
             any_reached |= done > 0
     return first, first if on_marker and any_reached else max(first, last)
-
-
-def nearest(cell: int) -> int:
-    """The closest cell of the lap that has any marker, or `cell` if none has."""
-    return min(chain(*_cells_in_lap(cell).values()), key=lambda at: abs(at - cell), default=cell)

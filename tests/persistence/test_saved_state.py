@@ -68,9 +68,12 @@ def test_version_1_in_a_clip_that_has_become_too_short_still_completes():
     assert said(animator.step(0.001)) == ["complete:charge", "exit:charge", "enter:attack"]
 
 
-def test_version_1_keeps_a_marker_stop_on_its_marker():
+def test_version_1_stays_where_a_seek_took_it_from_its_marker_stop():
     saved = version_1()["held"] | {"at_marker_stop": True, "stop_at": None}
-    assert loaded(saved, CLIPS.replace(attack={"fps": 2})).is_at("attack", "hit")
+    for frame in range(CLIPS["attack"].frame_count):
+        saved["showing"] |= {"time": CLIPS["attack"].timeline.starts[frame] + 1000}
+        animator = loaded(saved, CLIPS)
+        assert (animator.frame, animator.paused) == (frame, True)
 
 
 PATCHES = {

@@ -86,7 +86,7 @@ def bake(
     cameras = _cameras(angles, _degrees(forward), elevation)
     with error_context(f"baking {model.rig.name}"):
         sampled_clips = _sampled_clips(chosen, fps, len(angles))
-        poses = list(dict.fromkeys(pose for each in sampled_clips.values() for pose in each.poses))
+        poses = _distinct_poses(sampled_clips)
         if isinstance(model, Skeleton):
             flat = Flattener(model.rig, _skins(skin), poses)
             (low, high), pictures = bounds_of(flat.meshes()), flat.pictures
@@ -123,7 +123,7 @@ def preview(
     _check_fps(fps)
     with error_context(f"baking {skeleton.rig.name}"):
         sampled_clips = _sampled_clips(_chosen(skeleton, None), fps, 1)
-        poses = list(dict.fromkeys(pose for each in sampled_clips.values() for pose in each.poses))
+        poses = _distinct_poses(sampled_clips)
         flat = Flattener(skeleton.rig, _skins(skin), poses)
         low, high = bounds_of(meshes := kept(flat.meshes()))
         posed = dict(zip(poses, map(partial(Posed, skeleton.rig), meshes, flat.bones()), strict=True))
@@ -252,6 +252,10 @@ def _sampled_clips(clips: Mapping[str, ContinuousClip], fps: float, directions: 
         sampled_clips[name] = _ClipSamples(name, clip, fps)
         check_frame_count(frames := frames + directions * len(sampled_clips[name].poses))
     return sampled_clips
+
+
+def _distinct_poses(sampled_clips: Mapping[str, _ClipSamples]) -> list[Pose]:
+    return list(dict.fromkeys(pose for each in sampled_clips.values() for pose in each.poses))
 
 
 def _posed(model: Model, poses: Sequence[Pose]) -> Iterator[tuple[Floats, Floats, Floats]]:

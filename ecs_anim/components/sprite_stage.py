@@ -25,6 +25,7 @@ from ecs_anim.playback.compile.tables import CELLS
 from ecs_anim.sampling.looks import Look, look_of
 from ecs_anim.sampling.overlay_layers import cells_on_bases, rows_on_bases
 from ecs_anim.sampling.pictures import PICTURES, pictures_of, turn
+from ecs_anim.sampling.playing import first_picture
 
 _NO_CELL = -1
 _NOBODY: list[Any] = []
@@ -276,7 +277,7 @@ class Stage:
         places: Ints = CELLS.place[cells]
         if not store.bindings.any(_IS_DIRECTIONAL):
             return places
-        first = store.ask(rows, _first_picture)
+        first = store.ask(rows, first_picture)
         pictures, mirrored = turn((first + places) * store.live[rows], facings[rows])
         turned: Ints = np.where(mirrored, first - pictures - 1, pictures - first)
         return turned
@@ -295,10 +296,6 @@ def _is_directional(binding: Binding) -> int:
 
 
 _IS_DIRECTIONAL = (_is_directional,)
-
-
-def _first_picture(binding: Binding) -> int:
-    return pictures_of(binding.clips).first
 
 
 class _Living(Audience):

@@ -7,12 +7,13 @@ import numpy as np
 import pygame
 
 from ecs_anim.core.checks import numbers
-from ecs_anim.core.columns import Ints
+from ecs_anim.core.columns import Floats, Ints
 from ecs_anim.core.errors import AnimationError, no_such
 
 Colour = pygame.Color | tuple[int, ...] | str | int
 WHITE = 0xFFFFFF
 NO_COLOUR = -1
+SHIFTS = np.array([16, 8, 0])  # of red, green and blue
 
 Blend = Literal["normal", "add", "multiply", "screen"]
 BLENDS: tuple[Blend, ...] = get_args(Blend)
@@ -44,6 +45,12 @@ def packed_colour(colour: Colour, what: str = "") -> int:
 @lru_cache(maxsize=1024)
 def _packed(colour: tuple[int, ...] | str) -> int:
     return int(pygame.Color(colour if isinstance(colour, str) else tuple(map(int, colour)))) >> 8
+
+
+def channels(packed: Any) -> Floats:
+    """Red, green and blue from 0 to 255, along one more axis."""
+    split: Floats = (np.asarray(packed)[..., None] >> SHIFTS & 255) * 1.0
+    return split
 
 
 def multiplied(these: Ints, those: Ints) -> Ints:

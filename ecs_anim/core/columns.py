@@ -244,6 +244,13 @@ def spread(first: Ints, end: Ints) -> tuple[Ints, Ints]:
     return ranges, np.arange(len(ranges)) + (end - counts.cumsum())[ranges]
 
 
+def looked_up(numbers: Ints, known: Ints, answers: Ints) -> Ints:
+    """The answer for each number. Those that are not known stay as they are. `known` is not empty."""
+    order = known.argsort()
+    at = order.take(known[order].searchsorted(numbers), mode="clip")
+    return np.where(known[at] == numbers, answers[at], numbers)
+
+
 def part(values: Any, which: Bools | Ints) -> Any:
     """`values[which]`, or `values` itself if it is one value that stands for all."""
     return values[which] if getattr(values, "ndim", 0) else values

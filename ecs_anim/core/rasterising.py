@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pygame
 
-from ecs_anim.core.columns import Bools, Floats, Ints, Points, as_intp, spread
+from ecs_anim.core.columns import Bools, Floats, Ints, Points, spread
 
 _STARTS, _ENDS = np.array([[0, 1, 0], [1, 2, 2]])  # of the upper, lower and long edges, with the corners from the top
 
@@ -36,10 +36,7 @@ def spans(x: Floats, y: Floats, columns: range, rows: range) -> Spans:
     triangles = np.arange(x.shape[1])
     order = y.argsort(axis=0) * len(triangles) + triangles  # so both triangles work out a shared edge from the same end
     x, y = x.take(order), y.take(order)
-    top, bottom = covered(y[0], y[2], rows)
-    counts = bottom - top
-    which = triangles.repeat(as_intp(counts))
-    lines = np.arange(len(which)) + (bottom - counts.cumsum()).take(which)
+    which, lines = spread(*covered(y[0], y[2], rows))
     heights = y.take(_ENDS, 0) - y.take(_STARTS, 0)
     slopes = (x.take(_ENDS, 0) - x.take(_STARTS, 0)) / np.where(heights > 1e-12, heights, 1)
     middles = lines + 0.5

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pygame
 
-from ecs_anim.core.columns import NO_ROWS, Ints, Objects
+from ecs_anim.core.columns import NO_ROWS, Ints, Objects, looked_up
 from ecs_anim.core.errors import AnimationError, checked_name, no_such
 from ecs_anim.ecs.hints import check_event_name
 from ecs_anim.ecs.keys import key_number
@@ -187,8 +187,7 @@ def only_of(events: Events, entities: set[int]) -> Events:
 
 def renumbered(events: Events, old: Ints, new: Ints) -> Events:
     """The same events, for entities that have other ids now."""
-    entity, moved, order = events._entity.copy(), np.isin(events._entity, old), old.argsort()
-    entity[moved] = new[order[old[order].searchsorted(entity[moved])]]
+    entity = looked_up(events._entity, old, new)
     return Events(events.log, entity, events._double_markers, events._pinned, events._overlays)
 
 

@@ -7,15 +7,14 @@ from typing import Any
 import numpy as np
 
 from ecs_anim.core import checks
-from ecs_anim.core.colour import NO_COLOUR, WHITE, packed_colour, packed_colours
-from ecs_anim.core.columns import Floats, Pool
+from ecs_anim.core.colour import NO_COLOUR, SHIFTS, WHITE, channels, packed_colour, packed_colours
+from ecs_anim.core.columns import Pool
 from ecs_anim.core.errors import AnimationError
 from ecs_anim.ecs.pools import SPRITES, TRANSFORMS
 from ecs_anim.ecs.reshapes import RESHAPES
 from ecs_anim.limits import MAX_TWEEN_VALUE
 
 Many = int | None  # the number of members; None for one target, whose values are plain numbers
-_SHIFTS = np.array([16, 8, 0])
 _ZERO, _ONE = np.array(0.0), np.array(1.0)
 
 
@@ -101,26 +100,21 @@ class Colour(Number):
         if given is None and self._default == NO_COLOUR:
             raise AnimationError(f"{self.name} must be a colour to tween; set it to None in on_complete")
         if count is None:
-            return _channels(WHITE if given is None else packed_colour(given, self.name))
-        return _channels(packed_colours(given, count, self.name))
+            return channels(WHITE if given is None else packed_colour(given, self.name))
+        return channels(packed_colours(given, count, self.name))
 
     def read(self, rows: Any, goals: Any) -> Any:
         """An outline that is not there yet has its colour from the first."""
         packed = np.asarray(super().read(rows, goals))
-        return np.where(packed[..., None] == NO_COLOUR, goals, _channels(packed))
+        return np.where(packed[..., None] == NO_COLOUR, goals, channels(packed))
 
     def write(self, rows: Any, values: Any) -> None:
-        super().write(rows, np.rint(values).clip(0, 255).astype(np.int64) @ (1 << _SHIFTS))
+        super().write(rows, np.rint(values).clip(0, 255).astype(np.int64) @ (1 << SHIFTS))
 
 
 def _depth(given: Any) -> int:
     """As `np.ndim`, which raises for ragged lists."""
     return 1 + _depth(given[0]) if isinstance(given, list | tuple) and given else np.ndim(given)
-
-
-def _channels(packed: Any) -> Floats:
-    channels: Floats = (np.asarray(packed)[..., None] >> _SHIFTS & 255) * 1.0
-    return channels
 
 
 def _within(given: Any, count: Many, what: str, least: float, most: float) -> Any:

@@ -12,7 +12,7 @@ import pygame
 
 from ecs_anim.core.checks import numbers
 from ecs_anim.core.colour import packed_colour
-from ecs_anim.core.columns import Bools, Floats, Rows
+from ecs_anim.core.columns import Bools, Floats, Rows, Table, column
 from ecs_anim.core.errors import AnimationError, no_such
 from ecs_anim.ecs.tween_fields import FIELDS, Field
 from ecs_anim.limits import MAX_TWEEN_VALUE, MAX_TWEENED_ATTRIBUTES
@@ -134,6 +134,14 @@ class Objects:
             self._free.append(row)
 
 
+class _Setters(Table):
+    """What one slot sets, by row."""
+
+    is_plain: Bools = column(np.bool_)  # it is one number, and need only be set
+    target: Any = column(object, None)
+    name: Any = column(object, None)
+
+
 class Slot(Field):
     """Each object's attribute of one number. Its own code may raise, which must not leave the tables half written."""
 
@@ -142,21 +150,16 @@ class Slot(Field):
     def __init__(self, objects: Objects, number: int) -> None:
         super().__init__(f"attribute {number}", 2 << len(FIELDS) + number, "subject")
         self._objects, self._number = objects, number
-        # By row, for the attributes that are one number and need only be set.
-        self._is_plain: Bools = np.zeros(1, np.bool_)
-        self._targets, self._names = np.full((2, 1), None, object)
+        self._setters = _Setters(1)
 
     def use(self, row: int, subject: Subject, attribute: Attribute) -> None:
-        if row >= len(self._is_plain):
-            self._is_plain, self._targets, self._names = (
-                np.append(values, np.zeros(row + 1, values.dtype))
-                for values in (self._is_plain, self._targets, self._names)
-            )
-        self._is_plain[row] = attribute.make is _NUMBER and subject.written is None
-        self._targets[row], self._names[row] = subject.target, attribute.name
+        if row >= (setters := self._setters).capacity:
+            setters.grow(2 * row)
+        setters.is_plain[row] = attribute.make is _NUMBER and subject.written is None
+        setters.target[row], setters.name[row] = subject.target, attribute.name
 
     def forget(self, rows: Rows) -> None:
-        self._targets[rows[rows < len(self._targets)]] = None
+        self._setters.target[rows[rows < self._setters.capacity]] = None
 
     def capacity(self) -> int:
         return len(self._objects.subjects)
@@ -184,7 +187,7 @@ class Slot(Field):
 
     def _set_all(self, rows: Any, values: Any) -> None:
         rows, values, subjects = np.ravel(rows), np.reshape(values, (-1, WIDTH)), self._objects.subjects
-        is_plain = self._is_plain.take(rows)
+        is_plain = self._setters.is_plain.take(rows)
         if (plain := is_plain.nonzero()[0]).size:
             self._set_numbers(rows.take(plain), values[plain, 0])
         for at in ((rows > 0) & ~is_plain).nonzero()[0].tolist():
@@ -200,7 +203,7 @@ class Slot(Field):
     def _set_numbers(self, rows: Rows, values: Floats) -> None:
         """`map` loops five times as fast as Python. After a setter has raised, it goes on with the next."""
         left = iter(values.tolist())
-        calls = map(setattr, self._targets.take(rows).flat, self._names.take(rows).flat, left)
+        calls = map(setattr, self._setters.target.take(rows).flat, self._setters.name.take(rows).flat, left)
         while length_hint(left):
             try:
                 deque(calls, maxlen=0)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs_anim.core.columns import Ints, Rows
+from ecs_anim.core.columns import Ints, Rows, looked_up
 from ecs_anim.core.eases import Ease
 from ecs_anim.ecs.keys import key_number
 from ecs_anim.ecs.time_groups import GROUP_NAMES, GroupLease
@@ -84,7 +84,7 @@ def _put_back(tweens: Tweens, kept: KeptTweens, extra: Ints, ids: tuple[Ints, In
     legs.next[rows] += (rows[0] - 1) * (legs.next[rows] > 0)
     legs.ease[rows] = np.array([0, *map(tweens.ease_number, kept.eases)]).take(legs.ease[rows])
     if ids[0].size:
-        legs.entity[rows] = _looked_up(legs.entity[rows], *ids)
+        legs.entity[rows] = looked_up(legs.entity[rows], *ids)
     legs.fields[rows] *= ~np.isin(legs.entity[rows], extra)
     for field, channel in kept.channels.items():
         tweens.channel(field).copy_rows(rows, channel, places)
@@ -107,17 +107,10 @@ def _put_back(tweens: Tweens, kept: KeptTweens, extra: Ints, ids: tuple[Ints, In
         legs.watched[: tweens.top] = np.isin(legs.serial[: tweens.top], [*tweens.watchers])
 
 
-def _looked_up(numbers: Ints, known: Ints, answers: Ints) -> Ints:
-    """Those that are not known stay as they are."""
-    order = known.argsort()
-    at = order.take(known[order].searchsorted(numbers), mode="clip")
-    return np.where(known[at] == numbers, answers[at], numbers)
-
-
 def digested(kept: KeptTweens, entities: Ints, keys: Ints) -> list[Any]:
     """Columns that depend on no row, clock or order of spawning. `entities` are those that have other `keys`."""
     legs = kept.legs
-    named = _looked_up(legs.entity, entities, keys) if entities.size else legs.entity
+    named = looked_up(legs.entity, entities, keys) if entities.size else legs.entity
     rows: Rows = named[1:].argsort(kind="stable") + 1
     now, fields = kept.clocks.now[legs.group[rows]], legs.fields[rows]
     eases = np.array([0, *[key_number(ease.name) % 2**32 for ease in kept.eases]])

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ecs_anim.core.colour import NORMAL
-from ecs_anim.core.columns import Floats, Ints, Points, as_intp, spread
+from ecs_anim.core.colour import NORMAL, channels
+from ecs_anim.core.columns import Ints, Points, as_intp, spread
 from ecs_anim.sampling.meshes import Meshes
 from ecs_anim.sampling.quads import Quads
 
@@ -89,15 +89,10 @@ def _colour(meshes: Meshes, quads: Quads) -> None:
     if quads.alpha is not None:
         light[:, 3] *= quads.alpha
     if quads.tint is not None:
-        light[:, :3] *= (tint := _channels(quads.tint))
+        light[:, :3] *= (tint := channels(quads.tint) / 255)
         dark = None if dark is None else dark * tint
     if quads.flash is not None:
-        left, glow = 1 - quads.flash[:, None], _channels(quads.full("flash_color")) * quads.flash[:, None]
+        left, glow = 1 - quads.flash[:, None], channels(quads.full("flash_color")) / 255 * quads.flash[:, None]
         light[:, :3] = light[:, :3] * left + glow
         dark = glow if dark is None else dark * left + glow
     meshes.dark = dark
-
-
-def _channels(colours: Ints) -> Floats:
-    channels: Floats = (colours[:, None] >> np.array([16, 8, 0]) & 255) / 255
-    return channels

@@ -9,6 +9,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Generic, Literal, TypeVar
 
+import numpy as np
+
 from ecs_anim.core.columns import Bools, Floats, Ints
 from ecs_anim.data.region import Region
 
@@ -80,6 +82,15 @@ class Vertices:
     counts: Ints | None = None  # (vertices,): how many influences in a row each has; None if plain
     bones: Ints | None = None  # (influences,)
     weights: Floats | None = None  # (influences,)
+
+    def influences(self, carrier: int) -> tuple[Ints, Ints, Floats]:
+        """`counts`, `bones` and `weights`, for plain vertices too. `carrier` is their slot's bone."""
+        total = len(self.points)
+        return (
+            np.ones(total, np.int64) if self.counts is None else self.counts,
+            np.full(total, carrier) if self.bones is None else self.bones,
+            np.ones(total) if self.weights is None else self.weights,
+        )
 
 
 @dataclass(frozen=True, eq=False)

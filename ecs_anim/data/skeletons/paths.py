@@ -40,13 +40,11 @@ class Path(Solver):
 
     def __init__(self, constraint: PathConstraint, bones: Sequence[Bone], path: PathAttachment, carrier: int) -> None:
         self.bones, self._constraint, self._path, self._carrier = constraint.bones, constraint, path, carrier
-        self._bones, vertices = np.array(self.bones), path.vertices
+        self._bones = np.array(self.bones)
         self._lengths = np.array([bones[bone].length for bone in self.bones], np.float32)[:, None]
-        count = len(vertices.points)
-        self._movers = np.full(count, carrier) if vertices.bones is None else vertices.bones
-        counts = np.ones(count, np.int64) if vertices.counts is None else vertices.counts
+        counts, self._movers, weights = path.vertices.influences(carrier)
         self._firsts = counts.cumsum() - counts
-        self._weights = (np.ones(count) if vertices.weights is None else vertices.weights).astype(np.float32)[:, None]
+        self._weights = weights.astype(np.float32)[:, None]
         curves = len(counts) // 3 - (not path.closed)
         self._controls = (np.arange(1, 5)[:, None] + 3 * np.arange(curves)) % len(counts)
         self.needs = (*self.bones, carrier, *np.unique(self._movers).tolist())

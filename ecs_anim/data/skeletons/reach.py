@@ -32,8 +32,8 @@ def _radii(data: SkeletonData) -> Floats:
     for (slot, _), shown in [item for skin in data.skins for item in skin.attachments.items()]:
         bone = data.slots[slot].bone
         if isinstance(shown, MeshAttachment):
+            _, bones, _ = shown.vertices.influences(bone)
             for picture in shown.pictures:
                 lengths = np.hypot(*(shown.vertices.points if picture.points is None else picture.points).T)
-                bones = np.full(len(lengths), bone) if shown.vertices.bones is None else shown.vertices.bones
                 np.maximum.at(radii, bones, lengths + deformed[slot])
     return radii

@@ -155,7 +155,7 @@ class SkeletonRig:
 
     def _new_mask(self, bones: tuple[str, ...]) -> frozenset[int]:
         below, roots = self._hierarchy.below, {self.bone(one.root) for one in self.armatures.all}
-        trees = [(bone, set(below([bone]))) for bone in map(self.bone, bones)]
+        trees = [(bone, below([bone])) for bone in map(self.bone, bones)]
         return frozenset[int]().union(*[tree.difference(below((roots & tree) - {bone})) for bone, tree in trees])
 
     def _add_solver(self, index: int, constraint: Constraint) -> None:

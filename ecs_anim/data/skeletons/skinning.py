@@ -40,10 +40,8 @@ class Shape:
     """Vertices are linear in the axes and origins of their bones, so one product of matrices places them all."""
 
     def __init__(self, vertices: Vertices, carrier: int) -> None:
-        self._points, influences = vertices.points, len(vertices.points)
-        counts = np.ones(influences, np.int64) if vertices.counts is None else vertices.counts
-        movers = np.full(influences, carrier) if vertices.bones is None else vertices.bones
-        self._weights = np.ones(influences) if vertices.weights is None else vertices.weights
+        self._points = vertices.points
+        counts, movers, self._weights = vertices.influences(carrier)
         self.count, (self.bones, self._places) = len(counts), np.unique(movers, return_inverse=True)
         self._vertices = np.arange(self.count).repeat(as_intp(counts))  # of each influence
         self._deforms: dict[Keys, _Deform] = {}  # that have been played

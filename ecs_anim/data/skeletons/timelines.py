@@ -9,6 +9,7 @@ import numpy as np
 from ecs_anim.core.columns import Floats, Ints, groups
 from ecs_anim.data.models.mixing import MOST_MASKS, Mix, Part
 from ecs_anim.data.skeletons.description import Keys
+from ecs_anim.data.skeletons.pose import wrapped
 from ecs_anim.playback.blending import mixed
 
 _BAND = 64  # curves that share one search; a band's tables take its width times all its keys
@@ -115,7 +116,7 @@ class Timelines:
 
     def _between(self, values: Floats, others: Floats, share: Floats, channels: Ints) -> Floats:
         change, angles, switches = others - values, self._is_angle[channels], self._is_switch[channels]
-        change[angles] -= np.rint(change[angles] / (2 * np.pi)) * (2 * np.pi)
+        change[angles] = wrapped(change[angles])
         between: Floats = values + change * share.astype(np.float32)
         between[switches] = np.where(share >= 0.5, others[switches], values[switches])
         return between

@@ -11,12 +11,14 @@ import numpy as np
 from ecs_anim.core.columns import Floats
 from ecs_anim.core.errors import AssetError, no_such
 from ecs_anim.data.skeletons.description import GOES_ON, Animation, Event, Keys, Rgba, Switches
+from ecs_anim.data.skeletons.skins import DEFAULT_SKIN
 from ecs_anim.limits import MAX_SECONDS
 from ecs_anim.loaders.common.faults import error_context
 from ecs_anim.loaders.dragonbones import records
-from ecs_anim.loaders.dragonbones.displays import DEFAULT_SKIN, Displays
+from ecs_anim.loaders.dragonbones.displays import Displays
 from ecs_anim.loaders.dragonbones.records import Frame
 from ecs_anim.loaders.dragonbones.splicing import excerpt, joined
+from ecs_anim.loaders.skeletons.layouts import bezier_weights, with_gaps_filled
 from ecs_anim.loaders.skeletons.options import SkeletonOptions
 from ecs_anim.loaders.skeletons.tallies import Budget, Names
 
@@ -24,8 +26,7 @@ T = TypeVar("T")
 
 _TRANSFORM = "x", "y", "rotation", "scale_x", "scale_y", "shear_y"
 _EASED_PIECES, _MOST_PIECES = 24, 240
-_T = np.linspace(0, 1, 65)[:, None]
-_BEZIER = np.array([1, 3, 3, 1]) * _T ** np.arange(4) * (1 - _T) ** np.arange(3, -1, -1)
+_BEZIER = bezier_weights(np.linspace(0, 1, 65))
 
 
 class Setup(NamedTuple):
@@ -170,15 +171,14 @@ class _Reader:
         return (skin, slot, mesh.key), self._flattened(line.frame, moved.reshape(len(offsets), 2 * len(mesh.vertices)))
 
     def _draw_order(self, frame: Frame) -> tuple[int, ...]:
-        """Pairs of a slot and how far it goes. The others fill the gaps in order."""
+        """From pairs of a slot and how far it goes."""
         slots = range(len(self._setup.slots))
         self._budget.spend(len(slots))
         moved = {slot + offset: slot for slot, offset in zip(frame.z_order[::2], frame.z_order[1::2], strict=False)}
         taken = set(moved.values())
         if 2 * len(taken) != len(frame.z_order) or not all(place in slots for place in (*moved, *taken)):
             raise AssetError("a key of `zOrder` puts two slots in one place, or one past the ends")
-        others = (slot for slot in slots if slot not in taken)
-        return tuple(moved[place] if place in moved else next(others) for place in slots)
+        return with_gaps_filled(moved, len(slots))
 
     def _events(self) -> Iterator[Event]:
         """Where an armature would start another of its own animations, a marker lets the game do so."""

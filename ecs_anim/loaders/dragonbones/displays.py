@@ -14,15 +14,14 @@ from ecs_anim.data.skeletons.description import (
     SlotAttachment,
     Vertices,
 )
+from ecs_anim.data.skeletons.skins import DEFAULT_SKIN
 from ecs_anim.loaders.common.faults import error_context, log_flaw
 from ecs_anim.loaders.common.naming import made_unique
 from ecs_anim.loaders.dragonbones import records
 from ecs_anim.loaders.dragonbones.atlas import Atlas, Texture
+from ecs_anim.loaders.skeletons.layouts import CORNERS, QUAD, checked_triangles, weighted_starts
 from ecs_anim.loaders.skeletons.tallies import Budget, Names
 
-DEFAULT_SKIN = "default"
-_CORNERS = np.array([(0.0, 0.0), (1, 0), (1, 1), (0, 1)])
-_QUAD = np.array([(0, 1, 2), (2, 3, 0)])
 _ROUND = np.exp(np.arange(16) * (2j * np.pi / 16)).view(np.float64).reshape(-1, 2) / 2  # stands for an ellipse
 _PER_BONE = 7  # numbers of `bonePose`: an index and a matrix
 
@@ -86,11 +85,11 @@ class Displays:
 
     def _image(self, display: records.Display) -> MeshAttachment:
         if (texture := self._texture(display)) is None:
-            return MeshAttachment(display.name, Vertices(np.zeros((4, 2))), _QUAD, ())
+            return MeshAttachment(display.name, Vertices(np.zeros((4, 2))), QUAD, ())
         region, pivot = texture.region, (display.pivot.x, display.pivot.y)
-        corners = _CORNERS * region.piece_size + region.offset - np.multiply(pivot, region.size)
+        corners = CORNERS * region.piece_size + region.offset - np.multiply(pivot, region.size)
         points = _moved(corners / texture.scale, _matrix(display.transform))
-        return MeshAttachment(display.name, Vertices(points), _QUAD, (Picture(texture.page, np.array(region.uv())),))
+        return MeshAttachment(display.name, Vertices(points), QUAD, (Picture(texture.page, np.array(region.uv())),))
 
     def _mesh(self, display: records.Display, skin: str, slot: int, key: str) -> MeshAttachment:
         shape, keyed_as = display, None
@@ -104,8 +103,7 @@ class Displays:
         count = len(shape.uvs) // 2
         if len(shape.vertices) != len(shape.uvs) or len(shape.uvs) % 2 or len(shape.triangles) % 3:
             raise AssetError("`vertices` and `uvs` must have a pair for each vertex, and `triangles` come in threes")
-        if max(shape.triangles, default=-1) >= count:
-            raise AssetError(f"a triangle has vertex {max(shape.triangles)}, but there are {count}")
+        triangles = checked_triangles(shape.triangles, count)
         self._budget.spend(8 * count + len(shape.triangles) + 4 * len(shape.weights))
         points = np.reshape(shape.vertices, (-1, 2))
         if shape.weights:
@@ -122,16 +120,12 @@ class Displays:
             first, right, _, below = np.array(texture.region.uv())
             uvs = _moved(np.reshape(shape.uvs, (-1, 2)), np.array([right - first, below - first, first]))
             pictures = (Picture(texture.page, uvs),)
-        triangles = np.array(shape.triangles, np.int64).reshape(-1, 3)
         return MeshAttachment(display.name, vertices, triangles, pictures, keyed_as=keyed_as)
 
     def _weighted(self, mesh: records.Display, points: Floats) -> tuple[Vertices, Floats]:
         """From the pose in which it was bound to the space of each bone."""
-        starts, at = list[int](), 0
-        while at < len(mesh.weights) and mesh.weights[at] >= 1:
-            starts.append(at)
-            at += 1 + 2 * int(mesh.weights[at])
-        if at != len(mesh.weights) or len(starts) != len(points) or len(mesh.bone_pose) % _PER_BONE:
+        starts = weighted_starts(mesh.weights, 2)
+        if starts is None or len(starts) != len(points) or len(mesh.bone_pose) % _PER_BONE:
             raise AssetError(f"`weights` and `bonePose` do not describe {len(points)} vertices")
         counts = np.take(mesh.weights, starts).astype(np.int64)
         bones, weights = np.delete(mesh.weights, starts).reshape(-1, 2).T
@@ -147,7 +141,7 @@ class Displays:
 
 def _box(display: records.Display) -> BoxAttachment:
     if display.sub_type != "polygon":
-        points = (_ROUND if display.sub_type == "ellipse" else _CORNERS - 0.5) * (display.width, display.height)
+        points = (_ROUND if display.sub_type == "ellipse" else CORNERS - 0.5) * (display.width, display.height)
     elif len(display.vertices) % 2 or not display.vertices:
         raise AssetError("`vertices` must have a pair for each corner")
     else:

@@ -13,13 +13,10 @@ def excerpt(keys: Keys, start: float, stop: float, to: float) -> Keys:
     """What they do from `start` until `stop`, moved so that it begins at `to`. Its end then holds."""
     first, end = int(keys.times.searchsorted(start, "right")), int(keys.times.searchsorted(stop))
     stop = max(min(stop, keys.times[-1]), start) if end == len(keys.times) else stop
-    ends = (
-        _at(keys, np.array([start]), "right"),
-        _at(keys, np.array([stop]), "right" if end == len(keys.times) else "left"),
-    )
+    opening, closing = _at(keys, start, "right"), _at(keys, stop, "right" if end == len(keys.times) else "left")
     return Keys(
         np.concatenate(([start], keys.times[first:end], [stop])) - start + to,
-        np.concatenate((ends[0], keys.values[first:end], ends[1])),
+        np.concatenate(([opening], keys.values[first:end], [closing])),
         np.concatenate(([keys.stepped[first - 1]], keys.stepped[first:end], [True])),
     )
 
@@ -32,10 +29,10 @@ def joined(parts: Sequence[Keys]) -> Keys:
     )
 
 
-def _at(keys: Keys, times: Floats, side: Literal["left", "right"]) -> Floats:
-    """Their values just to one side of these times."""
-    key = np.maximum(keys.times.searchsorted(times, side) - 1, 0)
-    following = np.minimum(key + 1, len(keys.times) - 1)
-    share = (times - keys.times[key]) / np.maximum(keys.times[following] - keys.times[key], 1e-9) * ~keys.stepped[key]
-    values: Floats = keys.values[key] + ((keys.values[following] - keys.values[key]).T * share.clip(0, 1)).T
-    return values
+def _at(keys: Keys, time: float, side: Literal["left", "right"]) -> Floats:
+    """Their value just to one side of a time."""
+    key = max(int(keys.times.searchsorted(time, side)) - 1, 0)
+    following = min(key + 1, len(keys.times) - 1)
+    share = 0 if keys.stepped[key] else (time - keys.times[key]) / max(keys.times[following] - keys.times[key], 1e-9)
+    value: Floats = keys.values[key] + (keys.values[following] - keys.values[key]) * np.clip(share, 0, 1)
+    return value

@@ -20,6 +20,7 @@ from ecs_anim.data.skeletons.description import (
     Switches,
 )
 from ecs_anim.loaders.common.faults import error_context
+from ecs_anim.loaders.skeletons.layouts import bezier_weights, with_gaps_filled
 from ecs_anim.loaders.skeletons.tallies import Budget, Names
 from ecs_anim.loaders.spine import records
 from ecs_anim.loaders.spine.attachments import Y_DOWN
@@ -30,8 +31,7 @@ T = TypeVar("T")
 
 # A curve is ten straight pieces, at equal steps of its parameter. These weigh its four control points at their starts.
 _PIECES = 10
-_T = np.arange(_PIECES)[:, None] / _PIECES
-_BEZIER = np.array([1, 3, 3, 1]) * _T ** np.arange(4) * (1 - _T) ** np.arange(3, -1, -1)
+_BEZIER = bezier_weights(np.arange(_PIECES) / _PIECES)
 
 _BONE_FIELDS = {
     "rotate": ("rotation",),
@@ -172,15 +172,13 @@ class AnimationReader:
         return replace(way, values=offsets[before] + (offsets[before + 1] - offsets[before]) * share)
 
     def _draw_order(self, key: Key) -> tuple[int, ...]:
-        """Slots with an offset go that far from their place in the setup, and the others fill the gaps in order."""
+        """Slots with an offset go that far from their place in the setup."""
         slots = self._setup.slots
         self._budget.spend(len(slots))
         moved = {slots[one.slot] + one.offset: slots[one.slot] for one in key.offsets}
-        taken = set(moved.values())
-        if len(taken) < len(key.offsets) or not all(0 <= place < len(slots) for place in moved):
+        if len(set(moved.values())) < len(key.offsets) or not all(0 <= place < len(slots) for place in moved):
             raise AssetError(f"the draw order at {key.time:g} s puts two slots in one place, or one past the ends")
-        others = (slot for slot in range(len(slots)) if slot not in taken)
-        return tuple(moved[place] if place in moved else next(others) for place in range(len(slots)))
+        return with_gaps_filled(moved, len(slots))
 
     def _times(self, keys: list[Key]) -> Floats:
         times = np.array([key.time for key in keys], np.float64)

@@ -11,9 +11,8 @@ from ecs_anim.data.region import Page, Region
 from ecs_anim.loaders import libgdx
 from ecs_anim.loaders.common.faults import error_context
 from ecs_anim.loaders.common.files import list_folder, without_txt
+from ecs_anim.loaders.skeletons.layouts import CORNERS
 from ecs_anim.loaders.skeletons.options import SkeletonOptions
-
-CORNERS = np.array([(0.0, 0.0), (1, 0), (1, 1), (0, 1)])  # clockwise from the top left
 
 
 class Atlas:

@@ -18,14 +18,15 @@ from ecs_anim.data.skeletons.description import (
     SlotAttachment,
     Vertices,
 )
+from ecs_anim.data.skeletons.skins import DEFAULT_SKIN
 from ecs_anim.loaders.common.faults import error_context
+from ecs_anim.loaders.skeletons.layouts import QUAD, checked_triangles, weighted_starts
 from ecs_anim.loaders.skeletons.tallies import Budget, Names
 from ecs_anim.loaders.spine import records
 from ecs_anim.loaders.spine.atlas import Atlas, kept_corners, on_page
 from ecs_anim.loaders.spine.values import rgba
 
 Y_DOWN = (1, -1)
-_QUAD = np.array([(0, 1, 2), (2, 3, 0)])
 _PER_INFLUENCE = 4  # bone, x, y and weight
 _PER_PICTURE = 100  # what one costs besides its uvs, as numbers
 
@@ -84,24 +85,22 @@ class SkinReader:
         points = np.asarray(pictures[shown].points)
         if all(np.array_equal(np.asarray(picture.points), points) for picture in pictures):
             pictures = [replace(picture, points=None) for picture in pictures]
-        return MeshAttachment(name, Vertices(points), _QUAD, tuple(pictures), rgba(record.color), shown)
+        return MeshAttachment(name, Vertices(points), QUAD, tuple(pictures), rgba(record.color), shown)
 
     def _mesh(self, record: records.Attachment, shape: records.Attachment, name: str) -> MeshAttachment:
         """With the pictures and colour of `record`, and the geometry of `shape`."""
         count = len(shape.uvs) // 2
         if len(shape.uvs) % 2 or len(shape.triangles) % 3:
             raise AssetError("`uvs` must come in twos, and `triangles` in threes")
-        if max(shape.triangles, default=-1) >= count:
-            raise AssetError(f"a triangle has vertex {max(shape.triangles)}, but there are {count}")
+        uvs, triangles = np.reshape(shape.uvs, (-1, 2)), checked_triangles(shape.triangles, count)
         self._budget.spend(len(shape.triangles))
-        uvs, triangles = np.reshape(shape.uvs, (-1, 2)), np.array(shape.triangles, np.int64).reshape(-1, 3)
         regions = self._regions(record, name, count)
         pictures = tuple(Picture(self._atlas.page_of(region), on_page(region, uvs)) for region in regions)
         vertices = self._vertices(shape.vertices, count)
         return MeshAttachment(name, vertices, triangles, pictures, rgba(record.color), _setup_picture(record))
 
     def _linked(self, record: records.Attachment, slot: str, name: str) -> MeshAttachment:
-        skin, key = record.skin or "default", record.parent or ""
+        skin, key = record.skin or DEFAULT_SKIN, record.parent or ""
         siblings = self._file.skins[self._skins[skin]].attachments.get(slot, {})
         meshes = {key: one for key, one in siblings.items() if one.type == "mesh" and one.parent is None}
         if key not in meshes:
@@ -114,11 +113,8 @@ class SkinReader:
         self._budget.spend(len(numbers))
         if len(numbers) == 2 * count:
             return Vertices(np.reshape(numbers, (-1, 2)) * Y_DOWN)
-        starts, at = list[int](), 0
-        while at < len(numbers) and numbers[at] >= 1:
-            starts.append(at)
-            at += 1 + _PER_INFLUENCE * int(numbers[at])
-        if at != len(numbers) or len(starts) != count:
+        starts = weighted_starts(numbers, _PER_INFLUENCE)
+        if starts is None or len(starts) != count:
             raise AssetError(f"the {len(numbers)} numbers of `vertices` do not describe {count} vertices")
         influences: Floats = np.delete(numbers, starts).reshape(-1, _PER_INFLUENCE)
         bones = influences[:, 0].astype(np.int64)
